@@ -1,0 +1,170 @@
+"""The network as the model sees it: undirected, tempered, in a canonical order and packed for fast kernels."""
+
+from __future__ import annotations
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from gcfm.model.parallel import kernel
+from gcfm.multiplex import Layer, Multiplex
+
+# Tempered weights are rounded to this grid, so that the round-off of a change of unit leaves no trace.
+_GRID = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Edges:
+    """Undirected weighted edges, each listed once, grouped by layer."""
+
+    n_nodes: int
+    n_layers: int
+    source: NDArray[np.int32]
+    target: NDArray[np.int32]
+    layer: NDArray[np.int32]
+    weight: NDArray[np.float32]
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __getitem__(self, which: NDArray) -> Edges:
+        columns = (self.source, self.target, self.layer, self.weight)
+        return Edges(self.n_nodes, self.n_layers, *(column[which] for column in columns))
+
+
+class Graph:
+    """Adjacency lists of a multiplex network. A *copy* is a node in one layer where it has edges.
+
+    Only copies are stored, so memory and time follow the edges, not layers x nodes.
+
+    Attributes
+    ----------
+    copy_start
+        Node i owns the copies ``copy_start[i]:copy_start[i + 1]``.
+    copy_node, copy_layer, copy_degree
+        Each copy's node, layer and weighted degree.
+    edge_start
+        Copy c owns the entries ``edge_start[c]:edge_start[c + 1]`` of `neighbour` (a node) and `weight`.
+    volume
+        Each layer's sum of degrees.
+    """
+
+    def __init__(self, edges: Edges) -> None:
+        self.edges, self.n_nodes, self.n_layers = edges, edges.n_nodes, edges.n_layers
+        packed = _pack(edges.n_nodes, edges.source, edges.target, edges.layer, edges.weight)
+        self.copy_start, self.copy_layer, self.copy_degree, self.edge_start, self.neighbour, self.weight = packed
+        self.copy_node = np.repeat(np.arange(self.n_nodes, dtype=np.int32), np.diff(self.copy_start))
+        self.node_start = self.edge_start[self.copy_start]
+        self.volume = np.bincount(self.copy_layer, self.copy_degree, self.n_layers)
+
+    @property
+    def arrays(self) -> tuple[NDArray, ...]:
+        """The adjacency lists, as kernels take them."""
+        return self.copy_start, self.copy_layer, self.copy_degree, self.edge_start, self.neighbour, self.weight
+
+    def degree(self, layer_weights: NDArray) -> NDArray[np.float64]:
+        """Each node's degree in the weighted sum of the layers."""
+        return np.bincount(self.copy_node, self.copy_degree * layer_weights[self.copy_layer], self.n_nodes)
+
+    def flatten(self, layer_weights: NDArray) -> sp.csr_array:
+        """The weighted sum of the layers. A pair that is linked in several layers keeps an entry for each."""
+        scale = np.repeat(layer_weights.astype(np.float32)[self.copy_layer], np.diff(self.edge_start))
+        return sp.csr_array((self.weight * scale, self.neighbour, self.node_start), shape=(self.n_nodes,) * 2)
+
+    @cached_property
+    def neighbour_copy(self) -> NDArray[np.int32]:
+        """For each entry of `neighbour`, that node's copy in the same layer."""
+        return _neighbour_copies(np.argsort(self.copy_layer, kind="stable"), self.copy_node, *self.arrays)
+
+
+def prepare(network: Multiplex, layer_weights: NDArray | None) -> tuple[Edges, NDArray[np.intp], list[int]]:
+    """The model's edges, with the network's index of each of their nodes and layers.
+
+    Empty layers and nodes without edges are left out. Layers are ordered by their content, so that neither their
+    names nor their order can change the result. Given `layer_weights` leave nothing to learn about the layers, which
+    are then added up into one.
+    """
+    share = np.ones(network.n_layers) if layer_weights is None else layer_weights / layer_weights.max()
+    used = {s: _tempered(layer) for s, layer in enumerate(network.layers) if layer.n_edges and share[s] > 0}
+    order = sorted(used, key=lambda s: (len(used[s][0]), *map(zlib.crc32, used[s]), share[s]))
+    source, target, weight = (np.concatenate(column) for column in zip(*(used[s] for s in order), strict=True))
+    layer = np.repeat(np.arange(len(order), dtype=np.int32), [len(used[s][0]) for s in order])
+    if layer_weights is not None:
+        weight = np.maximum(weight * share[order][layer], np.finfo(np.float32).eps).astype(np.float32)
+        layer = np.zeros_like(layer)
+
+    linked = np.zeros(network.n_nodes, bool)
+    linked[source] = linked[target] = True
+    index = np.cumsum(linked, dtype=np.int32) - np.int32(1)
+    edges = Edges(int(linked.sum()), int(layer[-1]) + 1, index[source], index[target], layer, weight)
+    return edges, np.flatnonzero(linked), order
+
+
+def _tempered(layer: Layer) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
+    """Undirected edges with weights log(1 + w / median), scaled to vary as much as counts of the same mean would."""
+    source, target, weight = layer.source, layer.target, layer.weight / layer.weight.max()
+    if layer.directed:
+        ends = np.minimum(source, target), np.maximum(source, target)
+        both = sp.csr_array((weight, ends)).tocoo()
+        source, target, weight = both.row.astype(np.int32), both.col.astype(np.int32), both.data
+    weight = np.maximum(weight, np.finfo(np.float64).tiny)
+    weight = np.ceil(np.log1p(weight / np.median(weight)) * _GRID)
+    return source, target, (weight * (weight.sum() / np.square(weight).sum())).astype(np.float32)
+
+
+@kernel
+def _pack(n: int, source: NDArray, target: NDArray, layer: NDArray, weight: NDArray) -> tuple[NDArray, ...]:
+    entry = np.zeros(n + 1, np.int32)
+    copy = np.zeros(n + 1, np.int32)
+    latest = np.full(n, -1, np.int32)
+    for e in range(len(source)):
+        for i in (source[e], target[e]):
+            entry[i + 1] += 1
+            copy[i + 1] += latest[i] != layer[e]
+            latest[i] = layer[e]
+    for i in range(n):
+        entry[i + 1] += entry[i]
+        copy[i + 1] += copy[i]
+        latest[i] = -1
+
+    copy_start = copy.copy()
+    copy_layer, copy_degree = np.empty(copy[n], np.int32), np.zeros(copy[n], np.float32)
+    edge_start = np.full(copy[n] + 1, entry[n], np.int32)
+    neighbour, edge_weight = np.empty(entry[n], np.int32), np.empty(entry[n], np.float32)
+    for e in range(len(source)):
+        for i, j in ((source[e], target[e]), (target[e], source[e])):
+            if latest[i] != layer[e]:
+                latest[i] = copy_layer[copy[i]] = layer[e]
+                edge_start[copy[i]] = entry[i]
+                copy[i] += 1
+            copy_degree[copy[i] - 1] += weight[e]
+            neighbour[entry[i]], edge_weight[entry[i]] = j, weight[e]
+            entry[i] += 1
+    return copy_start, copy_layer, copy_degree, edge_start, neighbour, edge_weight
+
+
+@kernel
+def _neighbour_copies(
+    by_layer: NDArray,
+    copy_node: NDArray,
+    copy_start: NDArray,
+    copy_layer: NDArray,
+    copy_degree: NDArray,
+    edge_start: NDArray,
+    neighbour: NDArray,
+    weight: NDArray,
+) -> NDArray[np.int32]:
+    found = np.empty(len(neighbour), np.int32)
+    copy_of = np.empty(len(copy_start), np.int32)
+    known = 0
+    for c in by_layer:
+        while known < len(by_layer) and copy_layer[by_layer[known]] == copy_layer[c]:
+            copy_of[copy_node[by_layer[known]]] = by_layer[known]
+            known += 1
+        for e in range(edge_start[c], edge_start[c + 1]):
+            found[e] = copy_of[neighbour[e]]
+    return found

@@ -1,0 +1,60 @@
+"""Compiled kernels, and the one thread budget that they share with PyTorch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numba
+import torch
+
+T = TypeVar("T")
+
+# Handing work to another thread costs about as much as visiting this many edges.
+_SMALLEST_SHARE = 30_000
+
+_pool: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("pool", default=None)
+
+
+def kernel(function: Callable[..., T]) -> Callable[..., T]:
+    """Compile a serial function on its first call. It runs without the GIL and is cached on disk if possible."""
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+    try:
+        return numba.njit(cache=True, **options)(function)  # noqa: TID251
+    except RuntimeError:  # no cache directory is writable
+        return numba.njit(**options)(function)  # noqa: TID251
+
+
+@contextmanager
+def thread_budget(threads: int | None) -> Iterator[None]:
+    """Let PyTorch and `spread` use this many threads (default: as many as PyTorch does), then restore its setting."""
+    before = torch.get_num_threads()
+    threads = threads or before
+    torch.set_num_threads(threads)
+    try:
+        with ThreadPoolExecutor(threads) as executor:
+            token = _pool.set((executor, threads))
+            try:
+                yield
+            finally:
+                _pool.reset(token)
+    finally:
+        torch.set_num_threads(before)
+
+
+def spread(function: Callable[..., T], start: int, stop: int, edges: int, *arguments: Any) -> list[T]:
+    """Call ``function(low, high, *arguments)`` on consecutive shares of a range that touches `edges` edges.
+
+    The shares follow the thread budget, so the outcome must not depend on where the range is cut.
+    """
+    pool = _pool.get()
+    shares = min(pool[1], edges // _SMALLEST_SHARE) if pool else 1
+    if pool is None or shares <= 1:
+        return [function(start, stop, *arguments)]
+    first, *others = pairwise(start + (stop - start) * share // shares for share in range(shares + 1))
+    futures = [pool[0].submit(function, *share, *arguments) for share in others]
+    return [function(*first, *arguments), *(future.result() for future in futures)]
