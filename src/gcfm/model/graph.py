@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
 
 from gcfm.model.parallel import kernel
 from gcfm.multiplex import Layer, Multiplex
@@ -49,8 +50,8 @@ class Graph:
         Each copy's node, layer and weighted degree.
     edge_start
         Copy c owns the entries ``edge_start[c]:edge_start[c + 1]`` of `neighbour` (a node) and `weight`.
-    volume
-        Each layer's sum of degrees.
+    volume, mean_degree
+        Each layer's sum of degrees, and its mean over the nodes that have edges there.
     """
 
     def __init__(self, edges: Edges) -> None:
@@ -60,6 +61,7 @@ class Graph:
         self.copy_node = np.repeat(np.arange(self.n_nodes, dtype=np.int32), np.diff(self.copy_start))
         self.node_start = self.edge_start[self.copy_start]
         self.volume = np.bincount(self.copy_layer, self.copy_degree, self.n_layers)
+        self.mean_degree = self.volume / np.maximum(np.bincount(self.copy_layer, minlength=self.n_layers), 1)
 
     @property
     def arrays(self) -> tuple[NDArray, ...]:
@@ -74,6 +76,15 @@ class Graph:
         """The weighted sum of the layers. A pair that is linked in several layers keeps an entry for each."""
         scale = np.repeat(layer_weights.astype(np.float32)[self.copy_layer], np.diff(self.edge_start))
         return sp.csr_array((self.weight * scale, self.neighbour, self.node_start), shape=(self.n_nodes,) * 2)
+
+    def weight_between(self, u: NDArray[np.int32], v: NDArray[np.int32], layer_weights: NDArray) -> NDArray[np.float64]:
+        """For each pair of nodes, its weight in the weighted sum of the layers."""
+        return _look_up(self.node_start, self.neighbour, self.flatten(layer_weights).data, u, v)
+
+    @cached_property
+    def component(self) -> NDArray[np.int32]:
+        """Each node's connected component."""
+        return connected_components(self.flatten(np.ones(self.n_layers)), directed=False)[1]
 
     @cached_property
     def neighbour_copy(self) -> NDArray[np.int32]:
@@ -167,4 +178,17 @@ def _neighbour_copies(
             known += 1
         for e in range(edge_start[c], edge_start[c + 1]):
             found[e] = copy_of[neighbour[e]]
+    return found
+
+
+@kernel
+def _look_up(start: NDArray, neighbour: NDArray, weight: NDArray, u: NDArray, v: NDArray) -> NDArray[np.float64]:
+    found = np.zeros(len(u))
+    for at in range(len(u)):
+        i, j = u[at], v[at]
+        if start[i + 1] - start[i] > start[j + 1] - start[j]:
+            i, j = j, i
+        for e in range(start[i], start[i + 1]):
+            if neighbour[e] == j:
+                found[at] += weight[e]
     return found

@@ -1,0 +1,106 @@
+"""The neural network that the three parts make up, and its two phases of training."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from torch import Tensor, nn
+from torch.optim.adam import adam
+
+from gcfm.errors import GcfmError
+from gcfm.model import tuning
+from gcfm.model.autoencoder import Batch, Convolutions, Examples, GraphConvAutoEncoder
+from gcfm.model.fusion import MultiscaleFusion
+from gcfm.model.graph import Edges
+from gcfm.model.self_training import SelfTraining
+
+_ROWS_AT_ONCE = 4096  # small enough for the intermediate results to stay in the processor's cache
+
+
+class Network(nn.Module):
+    """The auto-encoders followed by the fusion network: convolved encodings in, one embedding per node out."""
+
+    def __init__(self, autoencoder: GraphConvAutoEncoder, fusion: MultiscaleFusion) -> None:
+        super().__init__()
+        self.autoencoder, self.fusion = autoencoder, fusion
+
+    def forward(self, batch: Batch) -> Tensor:
+        return self.fusion(batch, self.autoencoder(batch))
+
+    @torch.no_grad()
+    def embed(self, convolved: Convolutions) -> Tensor:
+        """Z for all nodes."""
+        n = convolved.graph.n_nodes
+        step = max(1, _ROWS_AT_ONCE * n // len(convolved.graph.copy_node))
+        return torch.cat([self(convolved[at : at + step]) for at in range(0, n, step)])
+
+    def pretrain(self, seen: Convolutions, hidden: Edges, steps: int, rng: np.random.Generator) -> list[float]:
+        """Reconstruct hidden edges from each layer's encoding and from the fused one. Returns each step's loss.
+
+        Training on edges that the encoder has seen would teach it to remember them, not to find groups.
+        """
+        if not len(hidden) or not steps:
+            return []
+        odds = seen.layer_weights[hidden.layer] * hidden.weight
+        drawn = rng.choice(len(hidden), (steps, min(tuning.BATCH, 2 * len(hidden))), p=odds / odds.sum())
+        drawn = np.take_along_axis(drawn, np.argsort(hidden.layer[drawn], axis=1, kind="stable"), 1)
+        source, stranger = hidden.source[drawn].ravel(), np.roll(hidden.target[drawn], 1, axis=1).ravel()
+        unlinked = (seen.graph.weight_between(source, stranger, seen.layer_weights) == 0) & (source != stranger)
+
+        def loss(step: int) -> Tensor:
+            edges = hidden[drawn[step]]
+            nodes, ends = np.unique(np.concatenate([edges.source, edges.target]), return_inverse=True)
+            columns = ends, edges.layer.astype(np.int64), unlinked.reshape(steps, -1)[step]
+            examples, batch = Examples(*map(seen.tensor, columns)), seen[nodes]
+            encodings = self.autoencoder(batch)
+            fused = self.fusion(batch, encodings).index_select(0, examples.ends)
+            return self.autoencoder.loss(batch, encodings, examples) + self.fusion.decoder.loss(fused, examples)
+
+        return _minimise(loss, self.parameters(), steps, odds.sum() ** 2 / np.square(odds).sum())
+
+    def self_train(
+        self, convolved: Convolutions, head: SelfTraining, target: sp.csr_array, steps: int, rng: np.random.Generator
+    ) -> list[float]:
+        """Move the auto-encoders, the fusion network and the centres toward a target. Returns each step's loss."""
+        n = target.shape[0]
+
+        def loss(_: int) -> Tensor:
+            nodes = rng.choice(n, min(n, tuning.BATCH), replace=False)
+            return head.loss(self(convolved[nodes]), convolved.tensor(target[nodes].toarray()))
+
+        return _minimise(loss, [*self.parameters(), *head.parameters()], steps, n)
+
+
+@torch.enable_grad()
+def _minimise(loss: Callable[[int], Tensor], trained: Iterable[Tensor], steps: int, n_examples: float) -> list[float]:
+    """Adam with weight decay, which pulls toward the identity because every parameter is a departure from it.
+
+    The functional form is used because creating a ``torch.optim.Adam`` imports PyTorch's compiler, which takes longer
+    than the whole of a small job.
+    """
+    parameters = [p for p in trained if p.requires_grad]
+    mean, square = ([torch.zeros_like(p) for p in parameters] for _ in range(2))
+    taken = [torch.zeros(()) for _ in parameters]
+    history = []
+    for step in range(steps):
+        value = loss(step)
+        history.append(value.item())
+        if not np.isfinite(history[-1]):
+            raise GcfmError(f"training stopped at step {step + 1}, because the loss is {history[-1]}")
+        gradients = list(torch.autograd.grad(value, parameters, materialize_grads=True))
+        with torch.no_grad():
+            adam(
+                *(parameters, gradients, mean, square, [], taken),
+                lr=tuning.LEARNING_RATE * min(1, 2 - 2 * step / steps),
+                weight_decay=tuning.PRIOR_PRECISION / n_examples,
+                beta1=0.8,
+                beta2=0.99,
+                eps=1e-8,
+                foreach=True,
+                amsgrad=False,
+                maximize=False,
+            )
+    return history

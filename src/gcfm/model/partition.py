@@ -1,0 +1,33 @@
+"""Small operations on an assignment of nodes to groups."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+Labels = NDArray[np.int32]
+
+
+def compact(labels: NDArray) -> Labels:
+    """Renumber from 0 without gaps, keeping the order."""
+    return (np.cumsum(np.bincount(labels) > 0) - 1).astype(np.int32)[labels]
+
+
+def members(labels: Labels, k: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """``order, start`` such that group c holds the nodes ``order[start[c]:start[c + 1]]``."""
+    order = np.argsort(labels.astype(np.min_scalar_type(k)), kind="stable")
+    return order, np.concatenate([[0], np.cumsum(np.bincount(labels, minlength=k))])
+
+
+def indicator(labels: NDArray, k: int | None = None) -> sp.csr_array:
+    """The 0/1 matrix of nodes x groups."""
+    n = len(labels)
+    return sp.csr_array((np.ones(n, np.float32), labels, np.arange(n + 1)), shape=(n, k or labels.max() + 1))
+
+
+def likeliest(membership: sp.csr_array) -> Labels:
+    """Each row's largest column; of equals, the first stored. No row may be empty."""
+    top = np.repeat(np.maximum.reduceat(membership.data, membership.indptr[:-1]), np.diff(membership.indptr))
+    at = np.flatnonzero(membership.data == top)
+    return membership.indices[at[np.searchsorted(at, membership.indptr[:-1])]].astype(np.int32)

@@ -1,0 +1,1 @@
+"""The graph-aware target of self-training, and the evidence for the number of communities."""

@@ -1,0 +1,69 @@
+"""How far edges are from the independent votes that the block model takes them for."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcfm.model import tuning
+from gcfm.model.graph import Graph
+from gcfm.model.parallel import kernel
+from gcfm.model.partition import Labels
+from gcfm.model.target.rates import Rates
+
+
+class Dispersion:
+    """Compares a fixed sample of paths j - i - h with what a block model expects of them."""
+
+    def __init__(self, graph: Graph, layer_weights: NDArray, rng: np.random.Generator) -> None:
+        self.graph, self.layer_weights = graph, layer_weights
+        weight = graph.flatten(layer_weights).data
+        entry = np.sort(rng.integers(0, len(weight), min(tuning.WEDGES, 4 * len(weight))))
+        self.i = np.searchsorted(graph.node_start, entry, side="right").astype(np.int32) - 1
+        degree = np.diff(graph.node_start)[self.i]
+        other = graph.node_start[self.i] + rng.integers(0, degree)
+        self.j, self.h = graph.neighbour[entry], graph.neighbour[other]
+        self.first = weight[entry].astype(np.float64)
+        self.path = self.first * weight[other] * degree * (self.j != self.h)
+        layer = graph.copy_layer[np.searchsorted(graph.edge_start, entry, side="right") - 1]
+        self.independent = self.first @ layer_weights[layer]
+        ends = np.concatenate([self.i, self.h]), np.concatenate([self.j, self.j])
+        self.pair, self.closing = np.split(graph.weight_between(*ends, layer_weights), 2)
+
+    def of_pairs(self, labels: Labels, rates: Rates) -> float:
+        """The variance of a pair's weight over that of a Poisson count.
+
+        Above 1 where layers repeat each other's edges; below 1 where most of the possible edges exist.
+        """
+        expected = np.minimum(self._expected(self.i, self.j, labels, rates), self.pair)
+        return max(float(self.first @ (self.pair - expected) / self.independent), tuning.LEAST_DISPERSION)
+
+    def triangles(self, labels: Labels, rates: Rates) -> float:
+        """Triangles per edge that the communities do not explain, less two standard errors."""
+        excess = self.path * (self.closing - self._expected(self.j, self.h, labels, rates))
+        return max(0.0, float((excess.sum() - 2 * np.linalg.norm(excess)) / (self.first @ self.pair**2)))
+
+    def _expected(self, u: NDArray, v: NDArray, labels: Labels, rates: Rates) -> NDArray[np.float64]:
+        model = rates.unit * self.layer_weights, rates.within, rates.tie_start, rates.tie_to, rates.tie
+        return _expected(u, v, labels, self.graph.arrays, model)
+
+
+@kernel
+def _expected(u: NDArray, v: NDArray, labels: NDArray, lists: tuple, model: tuple) -> NDArray[np.float64]:
+    copy_start, copy_layer, copy_degree = lists[:3]
+    unit, within, tie_start, tie_to, tie = model
+    out = np.zeros(len(u))
+    for at in range(len(u)):
+        a, b = labels[u[at]], labels[v[at]]
+        other, last = copy_start[v[at]], copy_start[v[at] + 1] - 1
+        for c in range(copy_start[u[at]], copy_start[u[at] + 1]):
+            s = copy_layer[c]
+            while other < last and copy_layer[other] < s:
+                other += 1
+            if copy_layer[other] == s:
+                rate = within[a, s] if a == b else 1.0
+                for t in range(tie_start[a * len(unit) + s], tie_start[a * len(unit) + s + 1]):
+                    if tie_to[t] == b:
+                        rate = tie[t]
+                out[at] += copy_degree[c] * copy_degree[other] * unit[s] * rate
+    return out

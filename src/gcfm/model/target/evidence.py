@@ -1,0 +1,95 @@
+"""Whether two communities are worth telling apart, and the merging of those that are not."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+from scipy.special import entr
+
+from gcfm.model.target.rates import Rates
+from gcfm.model.target.sampler import Sampler, Target
+
+_PARTNERS = 3  # a community's duplicate is among the few that it shares most edges with
+
+
+@dataclass(frozen=True, eq=False)
+class Rivals:
+    """Pairs of communities that might be one, with the case for keeping each pair apart.
+
+    Attributes
+    ----------
+    margin
+        The log-likelihood that merging would lose, over the description length that it would save.
+    attraction
+        Observed over expected edges between the two. Above 1, merging raises modularity.
+    """
+
+    pairs: NDArray[np.intp]
+    margin: NDArray[np.float64]
+    attraction: NDArray[np.float64]
+
+    @classmethod
+    def weigh(cls, target: Target, rates: Rates, sharpness: float) -> Rivals:
+        blocks, weights = rates.blocks, rates.layer_weights
+        flat = blocks.flatten(weights)
+        a, b = flat.tocoo().coords
+        expected, volume = blocks.expected(a, b, weights), blocks.volume @ weights
+        closeness = (flat.data - expected) / np.sqrt(volume[a] * volume[b])
+        order = np.lexsort((-closeness, a))
+        near = order[np.arange(len(order)) - flat.indptr[a] < _PARTNERS]
+        near = near[np.unique(np.minimum(a, b)[near].astype(np.int64) << 32 | np.maximum(a, b)[near], return_index=True)[1]]
+        pairs = np.column_stack([a[near], b[near]]).astype(np.intp)
+
+        # Saying which of the two each node is in costs their entropy. The part of it that the edges leave open is not
+        # information, and is given back: the mean of these two entropies is Bethe's estimate of it, to first order.
+        sizes = blocks.size[pairs]
+        naming = entr(sizes).sum(1) - entr(sizes.sum(1))
+        left_open = (_entropy_between(target.membership, pairs) + _entropy_between(target.conditional, pairs)) / 2
+        cost = np.maximum(naming - left_open, 0) + np.log(len(target.labels)) / 2
+        return cls(pairs, rates.separation(pairs, sharpness) / cost, flat.data[near] / expected[near])
+
+    def typical_margin(self, target: Target) -> float:
+        """The median, over nodes whose community has rivals, of the margin against its closest rival."""
+        weakest = np.full(target.k, np.inf)
+        np.minimum.at(weakest, self.pairs, self.margin[:, None])
+        margins = weakest[target.labels]
+        return float(np.median(margins[margins < np.inf])) if len(self.pairs) else np.inf
+
+
+def merge_unsupported(target: Target, sampler: Sampler, needed: float = 1.0) -> Target:
+    """Merge rivals, weakest first, until all margins reach 1, and reach `needed` where modularity favours merging."""
+    target = _without_empty(target)
+    while True:
+        rivals = Rivals.weigh(target, sampler.fit(target.labels), sampler.sharpness)
+        weak = np.flatnonzero(rivals.margin < np.where(rivals.attraction > 1, needed, 1))
+        if not len(weak):
+            return target
+        into, taken = np.arange(target.k), set[int]()
+        for a, b in rivals.pairs[weak[np.argsort(rivals.margin[weak], kind="stable")]].tolist():
+            if a not in taken and b not in taken:
+                taken |= {a, b}
+                into[b] = a
+        target = target.merged(into)
+
+
+def _without_empty(target: Target) -> Target:
+    """Give the membership of each community that has died out to the community of its keenest node."""
+    into = np.arange(target.k)
+    empty = np.flatnonzero(np.bincount(target.labels, minlength=target.k) == 0)
+    if len(empty):
+        into[empty] = target.labels[target.membership[:, empty].argmax(0)]
+    return target.merged(into) if len(empty) else target
+
+
+def _entropy_between(membership: sp.csr_array, pairs: NDArray) -> NDArray[np.float64]:
+    """For each pair of communities, the entropy that the nodes' memberships would lose if it were merged."""
+    columns = membership[np.diff(membership.indptr) > 1].tocsc()
+
+    def entropy(matrix: sp.csc_array) -> NDArray[np.float64]:
+        column = np.repeat(np.arange(matrix.shape[1]), np.diff(matrix.indptr))
+        return np.bincount(column, entr(matrix.data), matrix.shape[1])
+
+    return entropy(columns)[pairs].sum(1) - entropy(columns[:, pairs[:, 0]] + columns[:, pairs[:, 1]])

@@ -1,0 +1,185 @@
+"""The block model behind the target: its rates, and its evidence that two communities differ.
+
+In layer s, nodes i and j expect d_is d_js Omega_s[c_i, c_j] / 2m_s edges. Omega_s is kept sparse: a background rate, a
+rate within each community, and a rate for each pair of communities that is *tied* well beyond the background. Ties let
+a layer see several communities as one. No tie exceeds the geometric mean of the two rates within, so that communities
+are groups that keep to themselves, never the two sides of a bipartite layer.
+
+*Sharpness* is one over the dispersion of the counts, and multiplies every log-likelihood.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcfm.model import tuning
+from gcfm.model.parallel import kernel
+from gcfm.model.target.blocks import Blocks
+
+
+@dataclass(frozen=True, eq=False)
+class Rates:
+    """Observed over expected edges.
+
+    Attributes
+    ----------
+    background
+        Per layer, the rate between communities that are not tied.
+    within
+        Communities x layers, as multiples of the background; at least 1.
+    tie_start, tie_to, tie
+        With ``r = c * n_layers + s``, entries ``tie_start[r]:tie_start[r + 1]`` hold the communities that c is tied to
+        in layer s, and the rates as multiples of the background.
+    """
+
+    blocks: Blocks
+    background: NDArray[np.float64]
+    within: NDArray[np.float64]
+    tie_start: NDArray[np.int32]
+    tie_to: NDArray[np.int32]
+    tie: NDArray[np.float64]
+
+    @classmethod
+    def fit(cls, blocks: Blocks, sharpness: float) -> Rates:
+        b = blocks
+        background, within, tie = _fit(b.volume, b.inside, b.first, b.second, b.layer, b.between, sharpness, tuning.PRIOR_ENDS)
+        tied = np.flatnonzero(tie)
+        row = b.first[tied] * len(background) + b.layer[tied]
+        tied = tied[np.argsort(row, kind="stable")]
+        start = np.cumsum(np.bincount(row + 1, minlength=within.size + 1), dtype=np.int32)
+        return cls(blocks, background, within, start, b.second[tied], tie[tied])
+
+    @property
+    def unit(self) -> NDArray[np.float64]:
+        """Per layer, the edges expected at the background rate between two nodes of degree 1."""
+        return self.background / self.blocks.total
+
+    @property
+    def layer_weights(self) -> NDArray[np.float64]:
+        """The vote of an edge in each layer: log(rate within / background), averaged over the layer's edge ends."""
+        return np.maximum((self.blocks.volume * np.log(self.within)).sum(0) / self.blocks.total, 1e-6)
+
+    def separation(self, pairs: NDArray[np.intp], sharpness: float) -> NDArray[np.float64]:
+        """The log-likelihood, net of the cost of the rates, that merging each pair of communities would lose."""
+        b = self.blocks
+        start = np.searchsorted(b.first, np.arange(b.k + 1))
+        return _separation(pairs, start, b.volume, b.inside, b.second, b.layer, b.between, self.unit, sharpness)
+
+
+@kernel
+def _gain(observed: float, expected: float, ceiling: float) -> float:
+    """Log-likelihood gained by giving a Poisson count its own rate, between 1 and `ceiling` times the expected."""
+    if observed <= expected or ceiling <= 1:
+        return 0.0
+    rate = min(observed / expected, ceiling)
+    return observed * np.log(rate) - expected * (rate - 1)
+
+
+@kernel
+def _own_evidence(observed: float, expected: float, sharpness: float) -> float:
+    """The gain of a rate that every community has, less the half that fitting it gains by chance."""
+    return max(0.0, sharpness * _gain(observed, expected, np.inf) - 0.5)
+
+
+@kernel
+def _tie_evidence(observed: float, expected: float, rate_product: float, sharpness: float, naming: float) -> float:
+    """The gain of a tie less the cost of naming it and stating its rate; zero if that is a loss."""
+    if sharpness * (observed - expected) ** 2 <= 2 * naming * expected:  # bounds the gain without a logarithm
+        return 0.0
+    gain = sharpness * _gain(observed, expected, np.sqrt(rate_product))
+    return 0.0 if gain < naming else max(0.0, gain - naming - 0.5 * np.log1p(sharpness * observed))
+
+
+@kernel
+def _fit(
+    volume: NDArray,
+    inside: NDArray,
+    first: NDArray,
+    second: NDArray,
+    layer: NDArray,
+    between: NDArray,
+    sharpness: float,
+    prior_ends: float,
+) -> tuple[NDArray, NDArray, NDArray]:
+    """Fit the background, the rates within and the ties in turn. The last has a zero for each count that is no tie."""
+    k, n_layers = volume.shape
+    naming = np.log(k * n_layers)
+    total, outside, outside_chance = np.zeros(n_layers), np.zeros(n_layers), np.zeros(n_layers)
+    for c, s in np.ndindex(k, n_layers):
+        total[s] += volume[c, s]
+        outside[s] += volume[c, s] - inside[c, s]
+    for c, s in np.ndindex(k, n_layers):
+        outside_chance[s] += volume[c, s] * (1 - volume[c, s] / total[s])
+
+    background, within, tie = np.ones(n_layers), np.ones((k, n_layers)), np.zeros(len(first))
+    for step in range(3):
+        left, left_chance, usual = outside.copy(), outside_chance.copy(), np.zeros(n_layers)
+        for t in range(len(first) if step else 0):
+            a, b, s = first[t], second[t], layer[t]
+            chance, rate_product = volume[a, s] * volume[b, s] / total[s], within[a, s] * within[b, s]
+            tie[t] = _tie_evidence(between[t], chance * background[s], rate_product, sharpness, naming) > 0
+            left[s] -= tie[t] * between[t]
+            left_chance[s] -= tie[t] * chance
+        for s in range(n_layers):
+            background[s] = min(background[s], (max(left[s], 0) + 1) / (max(left_chance[s], 0) + 1))
+        # What is shrunk is the share of a community's edges that stay inside beyond the background.
+        for c, s in np.ndindex(k, n_layers):
+            usual[s] += (inside[c, s] - background[s] * volume[c, s] ** 2 / total[s]) / total[s]
+        for c, s in np.ndindex(k, n_layers):
+            chance = background[s] * max(volume[c, s], 1.0) / total[s]
+            kept = (inside[c, s] - chance * volume[c, s] + prior_ends * usual[s]) / (volume[c, s] + prior_ends)
+            within[c, s] = 1 + max(kept, 0) / chance
+
+    for t in np.flatnonzero(tie):
+        a, b, s = first[t], second[t], layer[t]
+        rate = between[t] * total[s] / (volume[a, s] * volume[b, s] * background[s])
+        tie[t] = min(rate, np.sqrt(within[a, s] * within[b, s]))
+    return background, within, tie
+
+
+@kernel
+def _separation(
+    pairs: NDArray,
+    start: NDArray,
+    volume: NDArray,
+    inside: NDArray,
+    second: NDArray,
+    layer: NDArray,
+    between: NDArray,
+    unit: NDArray,
+    sharpness: float,
+) -> NDArray[np.float64]:
+    k, n_layers = volume.shape
+    naming = np.log(k * n_layers)
+    rate, joint_rate = inside / (volume**2 * unit + 1e-300), np.empty(n_layers)
+    counts, lost = np.zeros((2, k, n_layers)), np.zeros(len(pairs))
+    for p in range(len(pairs)):
+        a, b = pairs[p]
+        for side in range(2):
+            for t in range(start[pairs[p, side]], start[pairs[p, side] + 1]):
+                counts[side, second[t], layer[t]] = between[t]
+
+        for s in range(n_layers):
+            va, vb, across = volume[a, s], volume[b, s], counts[0, b, s]
+            joint, joint_chance = (inside[a, s] + inside[b, s]) / 2 + across, (va + vb) ** 2 * unit[s] / 2
+            joint_rate[s] = joint / (joint_chance + 1e-300)
+            across = min(across, np.sqrt(inside[a, s] * inside[b, s]))
+            lost[p] += _own_evidence(inside[a, s] / 2, va * va * unit[s] / 2, sharpness)
+            lost[p] += _own_evidence(inside[b, s] / 2, vb * vb * unit[s] / 2, sharpness)
+            lost[p] += _own_evidence(across, va * vb * unit[s], sharpness)
+            lost[p] -= _own_evidence(joint, joint_chance, sharpness)
+
+        for side in range(2):
+            for t in range(start[pairs[p, side]], start[pairs[p, side] + 1]):
+                c, s = second[t], layer[t]
+                x, y = counts[0, c, s], counts[1, c, s]
+                if c != a and c != b and x + y > 0:
+                    ex, ey = volume[a, s] * volume[c, s] * unit[s], volume[b, s] * volume[c, s] * unit[s]
+                    lost[p] += _tie_evidence(x, ex, rate[a, s] * rate[c, s], sharpness, naming)
+                    lost[p] += _tie_evidence(y, ey, rate[b, s] * rate[c, s], sharpness, naming)
+                    lost[p] -= _tie_evidence(x + y, ex + ey, joint_rate[s] * rate[c, s], sharpness, naming)
+                counts[0, c, s] = counts[1, c, s] = 0
+    return lost

@@ -1,0 +1,100 @@
+"""The target distribution: each node's probability of each community, given the edges of all layers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from gcfm.model import tuning
+from gcfm.model.graph import Graph
+from gcfm.model.partition import Labels, compact, indicator
+from gcfm.model.target.blocks import Blocks
+from gcfm.model.target.dispersion import Dispersion
+from gcfm.model.target.rates import Rates
+from gcfm.model.target.sweep import Sweeper, Table, new_table
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A posterior over partitions, in three views. Matrices are nodes x communities, and their rows sum to 1.
+
+    Attributes
+    ----------
+    labels
+        One partition drawn from it.
+    membership
+        Each node's probabilities, averaged over draws.
+    conditional
+        Each node's probabilities given the other nodes' labels in one draw.
+    """
+
+    labels: Labels
+    membership: sp.csr_array
+    conditional: sp.csr_array
+
+    @property
+    def k(self) -> int:
+        return int(self.membership.shape[1])
+
+    def merged(self, into: NDArray) -> Target:
+        """The same posterior with each community c renamed ``into[c]``."""
+        into = compact(into)
+        return Target(into[self.labels], self.membership @ indicator(into), self.conditional @ indicator(into))
+
+
+class Sampler:
+    """Gibbs sampling of the labels, with the block rates refitted as the labels change (stochastic EM).
+
+    Attributes
+    ----------
+    sharpness
+        What an edge's vote is multiplied by: `boost` over the dispersion at the start of the latest draw.
+    region
+        No node takes a community from outside its region. At first these are the connected components.
+    """
+
+    def __init__(self, graph: Graph, layer_weights: NDArray, rng: np.random.Generator) -> None:
+        self.graph, self.region = graph, graph.component
+        self.dispersion, self.sweeper = Dispersion(graph, layer_weights, rng), Sweeper(graph, rng)
+        self.boost = self.sharpness = 1.0
+
+    def fit(self, labels: Labels, k: int | None = None) -> Rates:
+        return Rates.fit(Blocks.count(self.graph, labels, k), self.sharpness)
+
+    def draw(self, start: Labels, effort: float, lean: Table | None = None) -> Target:
+        """Burn in from `start`, then average. The more nodes keep moving, the more sweeps `effort` buys.
+
+        `lean` holds log-odds that are added to the votes. The result keeps the numbering of `start`.
+        """
+        labels, n, k = start.copy(), len(start), int(start.max()) + 1
+        rates, nothing = self.fit(labels), new_table(n, 0)
+        self.sharpness = self.boost / self.dispersion.of_pairs(labels, rates)
+
+        def sweep(record: Table) -> float:
+            return self.sweeper.sweep(labels, rates, self.sharpness, self.region, lean or nothing, record)
+
+        moved, spent = 1.0, 0
+        for _ in range(tuning.MOST_BURN_IN):
+            sweep(nothing)
+            before, moved, spent = moved, sweep(nothing), spent + 2
+            rates = self.fit(labels, k)
+            if spent >= tuning.SEARCH_EFFORT * moved and (moved > 0.8 * before or moved < 0.01):
+                break
+
+        average, last = new_table(n, min(k, tuning.CANDIDATES)), new_table(n, min(k, tuning.CANDIDATES))
+        for step in range(int(np.ceil(effort * max(min(moved, 0.25), 0.01)))):
+            sweep(average)
+            if step % 3 == 2:
+                rates = self.fit(labels, k)
+        sweep(last)
+        return Target(labels, _normalised(average, k), _normalised(last, k))
+
+
+def _normalised(table: Table, k: int) -> sp.csr_array:
+    community, mass = table
+    used = community >= 0
+    start = np.concatenate([[0], np.cumsum(used.sum(1))])
+    return sp.csr_array(((mass / mass.sum(1, keepdims=True))[used], community[used], start), shape=(len(mass), k))

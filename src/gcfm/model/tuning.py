@@ -1,0 +1,43 @@
+"""Every tuned constant of the default model, each with its reason. One set serves all networks."""
+
+# ---- Encoding
+
+# Hidden pairs train the auto-encoders. Hiding more weakens the encoding; beyond the cap, more examples change nothing.
+HIDDEN_SHARE = 0.15
+MOST_HIDDEN = 60_000
+# Rounds of subspace iteration, each a Chebyshev filter of this degree. Layer weights are re-estimated between rounds.
+ENCODING_ROUNDS = 3
+FILTER_DEGREE = 4
+# A layer's own hidden edges count this much, beside the other layers', in saying what the shared structure is. It is
+# under one half so that two layers that agree outvote a stronger one, and above zero so that a lone layer is heard.
+OWN_SAY = 0.25
+# No layer is silenced, because it may be all that is known about some nodes.
+LEAST_LAYER_WEIGHT = 0.02
+# Hidden edges show structure at this many standard errors: about one false alarm in a thousand over all directions.
+SIGNIFICANT = 4.0
+
+# ---- Training
+
+BATCH = 512
+LEARNING_RATE = 0.04
+# Precision of a Gaussian prior that holds all parameters near the identity. It is divided by the number of examples,
+# so capacity grows with the data. At a tenth of this, the gains overfit networks of a few thousand edges.
+PRIOR_PRECISION = 15.0
+
+# ---- Target
+
+# A community's own share of inside edges weighs as much as its layer's average once it has this many edge ends.
+PRIOR_ENDS = 100.0
+# The most communities that a node's membership is spread over, which keeps memory linear in the nodes.
+CANDIDATES = 12
+# Counts in a near-complete graph hardly vary. This floor keeps the evidence from such counts finite.
+LEAST_DISPERSION = 0.25
+# Paths of two edges sampled to estimate dispersion: about 0.05 triangles per edge of error at mean degree 40.
+WEDGES = 20_000
+# Burn-in ends once the share of nodes that move stops falling, or after this many refits of the rates.
+MOST_BURN_IN = 12
+# Sweeps averaged into the target, per unit share of nodes that move in a sweep, while searching and for the answer.
+SEARCH_EFFORT = 60
+FINAL_EFFORT = 500
+# With k given, a group this much smaller than the mean does not use up one of the k if larger groups are on offer.
+SIZEABLE = 0.1
