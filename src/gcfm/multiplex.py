@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 # A negative weight this small beside its layer's largest is round-off in single precision, not hostility.
-_ROUND_OFF = 1e-7
+ROUND_OFF = 1e-7
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,7 +196,7 @@ def _usable_arcs(
     loop = u == v
     bad = ~np.isfinite(w)
     if not bad.any():
-        bad = (w < -_ROUND_OFF * w.max(initial=0)) & ~loop
+        bad = (w < -ROUND_OFF * w.max(initial=0)) & ~loop
     if bad.any():
         at = int(bad.argmax())
         raise InputError(
@@ -232,8 +232,10 @@ class _Pairs:
         tally["repeated rows added up"] += len(key) - int(np.count_nonzero(sums))
         forward, backward = sums[::2], sums[1::2]
         both = (forward > 0) & (backward > 0)
-        mirrored = np.allclose(forward[both], backward[both], rtol=10 * _ROUND_OFF, atol=0)
-        return cls(name, (distinct >> 32).astype(np.int32), distinct.astype(np.int32), forward, backward, both, mirrored)
+        mirrored = np.allclose(forward[both], backward[both], rtol=10 * ROUND_OFF, atol=0)
+        return cls(
+            name, (distinct >> 32).astype(np.int32), distinct.astype(np.int32), forward, backward, both, mirrored
+        )
 
     @property
     def symmetric(self) -> bool:

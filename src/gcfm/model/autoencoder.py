@@ -47,7 +47,9 @@ class Convolutions:
         step = graph.weight * np.repeat((1 / soft).astype(np.float32), np.diff(graph.edge_start))
         self.scales = [SparseMatrix(graph.edge_start, graph.neighbour, step, self.device) @ encoding]
         for _ in range(depth - 1):
-            self.scales.append(SparseMatrix(graph.edge_start, graph.neighbour_copy, step, self.device) @ self.scales[-1])
+            self.scales.append(
+                SparseMatrix(graph.edge_start, graph.neighbour_copy, step, self.device) @ self.scales[-1]
+            )
         degree = graph.degree(layer_weights)
         share = soft * layer_weights[graph.copy_layer] / (degree + degree.mean())[graph.copy_node]
         self._columns = [self.tensor(graph.copy_layer).long(), self.tensor(share).float()]

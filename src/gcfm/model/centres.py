@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -11,7 +13,7 @@ from gcfm.model.parallel import kernel, spread
 from gcfm.model.partition import Labels, compact, indicator, members
 
 _POWER_STEPS = 6
-_TWO_MEANS_STEPS = 3
+_TWO_MEANS_STEPS = 4
 _LLOYD_STEPS = 4
 
 
@@ -59,27 +61,62 @@ def split(z: Tensor, labels: Labels, most: int | None = None) -> Labels:
 
 @kernel
 def _bisect(
-    low: int, high: int, z: NDArray, order: NDArray, start: NDArray, power: int, two_means: int, side: NDArray, gain: NDArray
+    low: int,
+    high: int,
+    z: NDArray,
+    order: NDArray,
+    start: NDArray,
+    power: int,
+    two_means: int,
+    side: NDArray,
+    gain: NDArray,
 ) -> None:
     """Two-means within each group, from its principal direction. Equal rows are cut in half by position."""
+    width = z.shape[1]
     for group in range(low, high):
-        nodes = order[start[group] : start[group + 1]]
-        if len(nodes) < 2:
-            continue
-        rows = z[nodes]
-        rows -= (rows.sum(0) / len(rows)).astype(np.float32)
-        direction = rows[(rows * rows).sum(1).argmax()].copy()
-        for _ in range(power):
-            direction = (rows @ direction) @ rows
-            direction /= np.sqrt(direction @ direction) + np.float32(1e-20)
-        upper = rows @ direction > 0
-        for step in range(two_means + 1):
-            count = upper.sum()
-            if count == 0 or count == len(rows):
-                upper, gain[group] = np.arange(len(rows)) >= len(rows) // 2, 0.0
+        first, n = start[group], start[group + 1] - start[group]
+        rows, direction = np.empty((n, width), np.float32), np.zeros(width, np.float32)
+        for i, j in np.ndindex(n, width):
+            rows[i, j] = z[order[first + i], j]
+            direction[j] += rows[i, j] / n
+        farthest = 0.0
+        mean = direction.copy()
+        for i in range(n):
+            for j in range(width):
+                rows[i, j] -= mean[j]
+            if (length := _dot(rows[i], rows[i])) > farthest:
+                farthest, direction = length, rows[i]
+
+        cut, count = 0.0, 0
+        for step in range(power + two_means):
+            # The rows are centred, so when one side adds up to `total` the other adds up to its negative.
+            total, count = np.zeros(width, np.float32), 0
+            for i in range(n):
+                along = _dot(rows[i], direction)
+                side[order[first + i]] = along > cut
+                count += along > cut
+                pull = along if step < power else np.float32(along > cut)
+                for j in range(width):
+                    total[j] += pull * rows[i, j]
+            squared = _dot(total, total)
+            if count == 0 or count == n or squared == 0:
+                gain[group] = 0
+                for i in range(n):
+                    side[order[first + i]] = 2 * i >= n
                 break
-            total = upper.astype(np.float32) @ rows  # the rows are centred, so the other side adds up to -total
-            gain[group] = (total @ total) * (1 / count + 1 / (len(rows) - count))
-            if step < two_means:
-                upper = rows @ total > (total @ total) * (1 / count - 1 / (len(rows) - count)) / 2
-        side[nodes] = upper
+            for j in range(width):
+                total[j] /= np.sqrt(squared)
+            direction = total
+            if step >= power:
+                cut, gain[group] = (
+                    np.sqrt(squared) * (1 / count - 1 / (n - count)) / 2,
+                    squared * (1 / count + 1 / (n - count)),
+                )
+
+
+@partial(kernel, fastmath={"reassoc"})  # lets the sum be vectorised
+def _dot(a: NDArray, b: NDArray) -> np.float32:
+    total = np.float32(0)
+    for j in range(len(a)):
+        total += a[j] * b[j]
+    return total

@@ -1,32 +1,42 @@
-"""The default method from end to end: encode, pre-train, self-train, choose the number of communities."""
+"""The default method's settings, and its entry point from a network to a result."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from gcfm.model import centres, tuning
-from gcfm.model.autoencoder import Convolutions, GraphConvAutoEncoder
-from gcfm.model.encoding import encode, hide
+from gcfm.errors import InputError
+from gcfm.model.autoencoder import GraphConvAutoEncoder
 from gcfm.model.fusion import MultiscaleFusion
-from gcfm.model.graph import Edges, Graph
-from gcfm.model.network import Network
-from gcfm.model.partition import Labels, compact, indicator, likeliest
+from gcfm.model.graph import prepare
+from gcfm.model.learner import Learner
+from gcfm.model.parallel import on_compile, thread_budget
+from gcfm.model.search import find_communities
 from gcfm.model.self_training import SelfTraining
-from gcfm.model.target.evidence import Rivals, merge_unsupported
-from gcfm.model.target.ladder import Ladder
-from gcfm.model.target.sampler import Sampler, Target
-from gcfm.model.target.sweep import Table
+from gcfm.multiplex import Multiplex
+from gcfm.options import Options, whole_number
+from gcfm.result import Result
 
 
 @dataclass(frozen=True, kw_only=True)
 class GCFM:
+    """The graph convolutional fusion model (Cai and Wang 2023). Pass one to `gcfm.detect` as `method`.
+
+    Parameters
+    ----------
+    width
+        The most dimensions of the encodings. Small networks use fewer.
+    depth
+        The number of scales, that is, steps of convolution.
+    pretraining_steps, self_training_steps
+        Mini-batches spent on reconstructing hidden edges, and on each round of self-training.
+    autoencoder, fusion, self_training
+        The classes of the three parts. A subclass takes the same arguments as the class that it replaces.
+    """
+
     width: int = 64
     depth: int = 2
     pretraining_steps: int = 30
@@ -35,51 +45,46 @@ class GCFM:
     fusion: type[MultiscaleFusion] = MultiscaleFusion
     self_training: type[SelfTraining] = SelfTraining
 
+    name = "gcfm"
 
-class Fit:
-    def __init__(self, model: GCFM, edges: Edges, rng: np.random.Generator, device: torch.device) -> None:
-        self.model, self.rng = model, rng
-        seen_edges, hidden = hide(edges, rng)
-        seen = Graph(seen_edges)
-        self.encoding = encode(seen, hidden, model.width, rng, device)
-        x, weights = self.encoding.x, self.encoding.layer_weights
-        shape = edges.n_layers, x.shape[1], model.depth
-        self.network = Network(model.autoencoder(*shape), model.fusion(*shape)).to(device)
-        self.losses = {"reconstruction": self.network.pretrain(Convolutions(seen, x, weights, model.depth), hidden, model.pretraining_steps, rng), "self-training": []}
-        self.graph = Graph(edges)
-        self.convolved = Convolutions(self.graph, x, weights, model.depth)
-        self.z = self.network.embed(self.convolved)
-        self.sampler = Sampler(self.graph, weights, rng)
+    def __post_init__(self) -> None:
+        for setting, least in ("width", 1), ("depth", 1), ("pretraining_steps", 0), ("self_training_steps", 0):
+            whole_number(setting, getattr(self, setting), least)
 
-    def self_train(self, membership):
-        z = self.z
-        size = np.maximum(membership.sum(0), 1e-3)
-        start = membership.T @ z.cpu().numpy() / size[:, None]
-        self.head = self.model.self_training(*(self.convolved.tensor(a).float() for a in (start, size)))
-        self.losses["self-training"] += self.network.self_train(self.convolved, self.head, membership, self.model.self_training_steps, self.rng)
-        self.z = self.network.embed(self.convolved)
+    def run(self, network: Multiplex, options: Options) -> Result:
+        """Find the communities of a network, with options that `gcfm.detect` has checked against it."""
+        device = _device(options.device)
+        with thread_budget(options.threads), on_compile(options.report):
+            options.report("Encoding the layers", 0.0)
+            edges, nodes, layers = prepare(network, options.layer_weights)
+            learner = Learner(self, edges, np.random.default_rng(options.seed), device, options.report)
+            found = find_communities(learner, options.n_communities, options.report)
 
-    def settle(self, labels):
-        for _ in range(3):
-            drawn = self.sampler.draw(labels, tuning.SEARCH_EFFORT)
-            target = merge_unsupported(drawn, self.sampler)
-            labels = target.labels
-            if target.k > .97 * drawn.k or target.k == 1: break
-        return target
+        weights: NDArray | None = options.layer_weights
+        if weights is None:
+            weights = np.zeros(network.n_layers)
+            weights[layers] = found.layer_weights
+        return Result.from_membership(
+            network,
+            nodes,
+            found.membership,
+            learner.z.cpu().numpy(),
+            weights,
+            has_structure=found.has_structure,
+            verdict=found.verdict,
+            losses=learner.losses,
+            method=self.name,
+            seed=options.seed,
+        )
 
-    def finest(self):
-        n, component = self.graph.n_nodes, self.graph.component
-        seeds = centres.k_means(self.z, max(1, min(n // 3, 2 * self.encoding.n_informative + 4)))
-        target = self.settle(np.unique(component.astype(np.int64) << 32 | seeds, return_inverse=True)[1].astype(np.int32))
-        if target.k > 1:
-            self.self_train(target.membership)
-        while True:
-            before, target = target.k, self.settle(centres.split(self.z, target.labels))
-            if target.k - before <= 0.03 * (before - component.max()):
-                return target
 
-    @torch.no_grad()
-    def lean(self, strength):
-        tops = [self.head(rows).topk(min(tuning.CANDIDATES, len(self.head.centres))) for rows in self.z.split(2048)]
-        log_q, community = (torch.cat(part).cpu().numpy() for part in zip(*tops))
-        return community.astype(np.int32), ((log_q - log_q[:, -1:]) * strength).astype(np.float32)
+def _device(name: str) -> torch.device:
+    try:
+        device = torch.device(name)
+    except (RuntimeError, TypeError):
+        device = None
+    if device is None or device.type not in ("cpu", "cuda"):
+        raise InputError(f"unknown device {name!r}; expected cpu, cuda or cuda:N")
+    if device.type == "cuda" and (device.index or 0) >= (available := torch.cuda.device_count()):
+        raise InputError(f"device {name!r} is not available: PyTorch {torch.__version__} sees {available} CUDA devices")
+    return device

@@ -27,7 +27,9 @@ class MultiscaleFusion(nn.Module):
     def forward(self, batch: Batch, encodings: list[Tensor]) -> Tensor:
         """The embedding Z of the batch's nodes."""
         width = encodings[0].shape[1]
-        z, *sums = (h.new_zeros(batch.n_nodes, width).index_add_(0, batch.node, h * batch.share[:, None]) for h in encodings)
+        z, *sums = (
+            h.new_zeros(batch.n_nodes, width).index_add_(0, batch.node, h * batch.share[:, None]) for h in encodings
+        )
         for total, mixing, bias, bend in zip(sums, self.mixing, self.bias, self.bend, strict=True):
             # Dividing by the width keeps the effect of a step on these many parameters as small as that of one gain.
             z = prelu(z + (z @ mixing + bias) / width, 1 + 0.1 * bend) + total

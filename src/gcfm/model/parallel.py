@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from itertools import pairwise
 from typing import Any, TypeVar
 
 import numba
 import torch
+from numba.core import event
+
+from gcfm.options import COMPILING, Progress
 
 T = TypeVar("T")
 
@@ -20,13 +23,26 @@ _SMALLEST_SHARE = 30_000
 _pool: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("pool", default=None)
 
 
-def kernel(function: Callable[..., T]) -> Callable[..., T]:
+def kernel(function: Callable[..., T], **options: Any) -> Callable[..., T]:
     """Compile a serial function on its first call. It runs without the GIL and is cached on disk if possible."""
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+    options |= {"nogil": True, "error_model": "numpy"}
     try:
         return numba.njit(cache=True, **options)(function)  # noqa: TID251
     except RuntimeError:  # no cache directory is writable
         return numba.njit(**options)(function)  # noqa: TID251
+
+
+def on_compile(report: Progress) -> AbstractContextManager[object]:
+    """Report whenever a kernel is compiled and not loaded from the cache."""
+
+    class Listener(event.Listener):
+        def on_start(self, _: object) -> None:
+            report(COMPILING, None)
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    return event.install_listener("numba:compile", Listener())
 
 
 @contextmanager

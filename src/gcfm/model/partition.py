@@ -24,10 +24,3 @@ def indicator(labels: NDArray, k: int | None = None) -> sp.csr_array:
     """The 0/1 matrix of nodes x groups."""
     n = len(labels)
     return sp.csr_array((np.ones(n, np.float32), labels, np.arange(n + 1)), shape=(n, k or labels.max() + 1))
-
-
-def likeliest(membership: sp.csr_array) -> Labels:
-    """Each row's largest column; of equals, the first stored. No row may be empty."""
-    top = np.repeat(np.maximum.reduceat(membership.data, membership.indptr[:-1]), np.diff(membership.indptr))
-    at = np.flatnonzero(membership.data == top)
-    return membership.indices[at[np.searchsorted(at, membership.indptr[:-1])]].astype(np.int32)

@@ -39,5 +39,12 @@ MOST_BURN_IN = 12
 # Sweeps averaged into the target, per unit share of nodes that move in a sweep, while searching and for the answer.
 SEARCH_EFFORT = 60
 FINAL_EFFORT = 500
+# Splitting and merging stop once a round changes the number of communities by no more than this share.
+SETTLED = 0.03
+# Unexplained triangles per edge that sampling error alone can produce where the block model is right.
+FEW_TRIANGLES = 0.02
+# With t unexplained triangles per edge, a border needs a margin of 1 + t. Pieces of a continuum reach about that, as
+# they grow until they do, so the finest level as a whole must clear 1 + 1.5 t.
+CLEAR_OF_TRIANGLES = 1.5
 # With k given, a group this much smaller than the mean does not use up one of the k if larger groups are on offer.
 SIZEABLE = 0.1

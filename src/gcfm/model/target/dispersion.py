@@ -26,7 +26,7 @@ class Dispersion:
         self.first = weight[entry].astype(np.float64)
         self.path = self.first * weight[other] * degree * (self.j != self.h)
         layer = graph.copy_layer[np.searchsorted(graph.edge_start, entry, side="right") - 1]
-        self.independent = self.first @ layer_weights[layer]
+        self.independent = (self.first * layer_weights[layer]).sum()
         ends = np.concatenate([self.i, self.h]), np.concatenate([self.j, self.j])
         self.pair, self.closing = np.split(graph.weight_between(*ends, layer_weights), 2)
 
@@ -36,12 +36,14 @@ class Dispersion:
         Above 1 where layers repeat each other's edges; below 1 where most of the possible edges exist.
         """
         expected = np.minimum(self._expected(self.i, self.j, labels, rates), self.pair)
-        return max(float(self.first @ (self.pair - expected) / self.independent), tuning.LEAST_DISPERSION)
+        return max(float((self.first * (self.pair - expected)).sum() / self.independent), tuning.LEAST_DISPERSION)
 
     def triangles(self, labels: Labels, rates: Rates) -> float:
         """Triangles per edge that the communities do not explain, less two standard errors."""
         excess = self.path * (self.closing - self._expected(self.j, self.h, labels, rates))
-        return max(0.0, float((excess.sum() - 2 * np.linalg.norm(excess)) / (self.first @ self.pair**2)))
+        return max(
+            0.0, float((excess.sum() - 2 * np.sqrt(np.square(excess).sum())) / (self.first * self.pair**2).sum())
+        )
 
     def _expected(self, u: NDArray, v: NDArray, labels: Labels, rates: Rates) -> NDArray[np.float64]:
         model = rates.unit * self.layer_weights, rates.within, rates.tie_start, rates.tie_to, rates.tie

@@ -40,7 +40,9 @@ class Rivals:
         closeness = (flat.data - expected) / np.sqrt(volume[a] * volume[b])
         order = np.lexsort((-closeness, a))
         near = order[np.arange(len(order)) - flat.indptr[a] < _PARTNERS]
-        near = near[np.unique(np.minimum(a, b)[near].astype(np.int64) << 32 | np.maximum(a, b)[near], return_index=True)[1]]
+        near = near[
+            np.unique(np.minimum(a, b)[near].astype(np.int64) << 32 | np.maximum(a, b)[near], return_index=True)[1]
+        ]
         pairs = np.column_stack([a[near], b[near]]).astype(np.intp)
 
         # Saying which of the two each node is in costs their entropy. The part of it that the edges leave open is not

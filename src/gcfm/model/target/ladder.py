@@ -41,7 +41,9 @@ class Ladder:
         size, least = self.size.copy(), tuning.SIZEABLE * self.size.sum() / k
         sizeable = [int((size >= least).sum())]
         for a, b in self.joins[: len(size) - k].tolist():
-            sizeable.append(sizeable[-1] + int(size[a] + size[b] >= least) - int(size[a] >= least) - int(size[b] >= least))
+            sizeable.append(
+                sizeable[-1] + int(size[a] + size[b] >= least) - int(size[a] >= least) - int(size[b] >= least)
+            )
             size[a] += size[b]
         useful = np.minimum(sizeable, k)
         return self._after(int(np.flatnonzero(useful == useful.max())[-1]))
@@ -55,7 +57,10 @@ class Ladder:
 def _agglomerate(start: NDArray, other: NDArray, count: NDArray, volume: NDArray) -> tuple[NDArray, NDArray]:
     """Follow nearest neighbours until two choose each other, and join those. `volume` is overwritten."""
     k = len(volume)
-    others, counts = [other[start[c] : start[c + 1]] for c in range(k)], [count[start[c] : start[c + 1]] for c in range(k)]
+    others, counts = (
+        [other[start[c] : start[c + 1]] for c in range(k)],
+        [count[start[c] : start[c + 1]] for c in range(k)],
+    )
     parent, height = np.arange(k), np.full(k, np.inf)
     joins, resolution, n_joins = np.empty((k, 2), np.intp), np.empty(k), 0
     tally, touched, chain = np.zeros(k), np.empty(k, np.intp), np.empty(k + 1, np.intp)

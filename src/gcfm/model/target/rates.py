@@ -26,6 +26,8 @@ class Rates:
 
     Attributes
     ----------
+    naming
+        The description length of saying which pair and layer a tie is for; infinite if there are to be no ties.
     background
         Per layer, the rate between communities that are not tied.
     within
@@ -36,6 +38,7 @@ class Rates:
     """
 
     blocks: Blocks
+    naming: float
     background: NDArray[np.float64]
     within: NDArray[np.float64]
     tie_start: NDArray[np.int32]
@@ -43,14 +46,15 @@ class Rates:
     tie: NDArray[np.float64]
 
     @classmethod
-    def fit(cls, blocks: Blocks, sharpness: float) -> Rates:
-        b = blocks
-        background, within, tie = _fit(b.volume, b.inside, b.first, b.second, b.layer, b.between, sharpness, tuning.PRIOR_ENDS)
+    def fit(cls, blocks: Blocks, sharpness: float, ties: bool) -> Rates:
+        b, naming = blocks, np.log(blocks.volume.size) if ties else np.inf
+        counts = b.volume, b.inside, b.first, b.second, b.layer, b.between
+        background, within, tie = _fit(*counts, sharpness, naming, tuning.PRIOR_ENDS)
         tied = np.flatnonzero(tie)
         row = b.first[tied] * len(background) + b.layer[tied]
         tied = tied[np.argsort(row, kind="stable")]
         start = np.cumsum(np.bincount(row + 1, minlength=within.size + 1), dtype=np.int32)
-        return cls(blocks, background, within, start, b.second[tied], tie[tied])
+        return cls(blocks, naming, background, within, start, b.second[tied], tie[tied])
 
     @property
     def unit(self) -> NDArray[np.float64]:
@@ -66,7 +70,9 @@ class Rates:
         """The log-likelihood, net of the cost of the rates, that merging each pair of communities would lose."""
         b = self.blocks
         start = np.searchsorted(b.first, np.arange(b.k + 1))
-        return _separation(pairs, start, b.volume, b.inside, b.second, b.layer, b.between, self.unit, sharpness)
+        return _separation(
+            pairs, start, b.volume, b.inside, b.second, b.layer, b.between, self.unit, sharpness, self.naming
+        )
 
 
 @kernel
@@ -102,11 +108,11 @@ def _fit(
     layer: NDArray,
     between: NDArray,
     sharpness: float,
+    naming: float,
     prior_ends: float,
 ) -> tuple[NDArray, NDArray, NDArray]:
     """Fit the background, the rates within and the ties in turn. The last has a zero for each count that is no tie."""
     k, n_layers = volume.shape
-    naming = np.log(k * n_layers)
     total, outside, outside_chance = np.zeros(n_layers), np.zeros(n_layers), np.zeros(n_layers)
     for c, s in np.ndindex(k, n_layers):
         total[s] += volume[c, s]
@@ -115,7 +121,7 @@ def _fit(
         outside_chance[s] += volume[c, s] * (1 - volume[c, s] / total[s])
 
     background, within, tie = np.ones(n_layers), np.ones((k, n_layers)), np.zeros(len(first))
-    for step in range(3):
+    for step in range(3 if naming < np.inf else 1):
         left, left_chance, usual = outside.copy(), outside_chance.copy(), np.zeros(n_layers)
         for t in range(len(first) if step else 0):
             a, b, s = first[t], second[t], layer[t]
@@ -151,9 +157,9 @@ def _separation(
     between: NDArray,
     unit: NDArray,
     sharpness: float,
+    naming: float,
 ) -> NDArray[np.float64]:
     k, n_layers = volume.shape
-    naming = np.log(k * n_layers)
     rate, joint_rate = inside / (volume**2 * unit + 1e-300), np.empty(n_layers)
     counts, lost = np.zeros((2, k, n_layers)), np.zeros(len(pairs))
     for p in range(len(pairs)):

@@ -51,18 +51,25 @@ class Sampler:
     Attributes
     ----------
     sharpness
-        What an edge's vote is multiplied by: `boost` over the dispersion at the start of the latest draw.
+        What an edge's vote is multiplied by: `trust` over the dispersion at the start of the latest draw.
     region
         No node takes a community from outside its region. At first these are the connected components.
+    ties
+        Whether the rates may tie communities to each other.
     """
 
     def __init__(self, graph: Graph, layer_weights: NDArray, rng: np.random.Generator) -> None:
         self.graph, self.region = graph, graph.component
         self.dispersion, self.sweeper = Dispersion(graph, layer_weights, rng), Sweeper(graph, rng)
-        self.boost = self.sharpness = 1.0
+        self.trust = self.sharpness = 1.0
+        self.ties = True
 
     def fit(self, labels: Labels, k: int | None = None) -> Rates:
-        return Rates.fit(Blocks.count(self.graph, labels, k), self.sharpness)
+        return Rates.fit(Blocks.count(self.graph, labels, k), self.sharpness, self.ties)
+
+    def triangles(self, labels: Labels) -> float:
+        """Triangles per edge that these communities leave unexplained, even with ties."""
+        return self.dispersion.triangles(labels, Rates.fit(Blocks.count(self.graph, labels), self.sharpness, True))
 
     def draw(self, start: Labels, effort: float, lean: Table | None = None) -> Target:
         """Burn in from `start`, then average. The more nodes keep moving, the more sweeps `effort` buys.
@@ -70,8 +77,13 @@ class Sampler:
         `lean` holds log-odds that are added to the votes. The result keeps the numbering of `start`.
         """
         labels, n, k = start.copy(), len(start), int(start.max()) + 1
-        rates, nothing = self.fit(labels), new_table(n, 0)
-        self.sharpness = self.boost / self.dispersion.of_pairs(labels, rates)
+        rates, nothing = self.fit(labels, k), new_table(n, 0)
+        if lean:
+            home = np.empty(k, self.region.dtype)
+            home[start] = self.region
+            allowed = home[lean[0]] == self.region[:, None]
+            lean = np.where(allowed, lean[0], start[:, None]), lean[1] * allowed
+        self.sharpness = self.trust / self.dispersion.of_pairs(labels, rates)
 
         def sweep(record: Table) -> float:
             return self.sweeper.sweep(labels, rates, self.sharpness, self.region, lean or nothing, record)

@@ -52,7 +52,9 @@ class Sweeper:
             self.batches += [(a, b, int(ends[b] - ends[a])) for a, b in pairwise(cuts)]
             self.rest = high
 
-    def sweep(self, labels: Labels, rates: Rates, sharpness: float, region: NDArray, lean: Table, record: Table) -> float:
+    def sweep(
+        self, labels: Labels, rates: Rates, sharpness: float, region: NDArray, lean: Table, record: Table
+    ) -> float:
         """Redraw `labels` in place, add the probabilities to `record`, and return the share of nodes that moved.
 
         No node takes a community from outside its `region`.

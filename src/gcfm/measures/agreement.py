@@ -1,0 +1,99 @@
+"""How far two partitions agree. Nodes whose label is missing (-1, None or NaN) in either are left out."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gcfm.errors import InputError
+from gcfm.measures.labels import codes
+
+
+def nmi(truth: ArrayLike, labels: ArrayLike) -> float:
+    """Mutual information over the arithmetic mean of the two entropies."""
+    return _Table(truth, labels).information(by_chance=0.0)
+
+
+def ami(truth: ArrayLike, labels: ArrayLike) -> float:
+    """`nmi` adjusted so that random partitions with the same sizes score 0 on average (Vinh et al. 2010)."""
+    table = _Table(truth, labels)
+    return table.information(by_chance=table.expected_information())
+
+
+def ari(truth: ArrayLike, labels: ArrayLike) -> float:
+    """The adjusted Rand index (Hubert and Arabie 1985)."""
+    table = _Table(truth, labels)
+    if table.identical:
+        return 1.0
+    both, first, second = (float((x * (x - 1.0)).sum()) for x in (table.count, table.rows, table.columns))
+    by_chance = first * second / (table.n * (table.n - 1))
+    return (both - by_chance) / ((first + second) / 2 - by_chance)
+
+
+def purity(truth: ArrayLike, labels: ArrayLike) -> float:
+    """The share of nodes that are in their community's most common true class."""
+    table = _Table(truth, labels)
+    largest = np.zeros(len(table.columns), np.intp)
+    np.maximum.at(largest, table.column, table.count)
+    return float(largest.sum() / table.n)
+
+
+def agreement(truth: ArrayLike, labels: ArrayLike) -> dict[str, float]:
+    """All four measures by name, and under ``compared`` the number of nodes that have both labels.
+
+    Examples
+    --------
+    >>> agreement(["a", "a", "b", None], [1, 1, 0, 0])
+    {'nmi': 1.0, 'ami': 1.0, 'ari': 1.0, 'purity': 1.0, 'compared': 3}
+    """
+    a, b = codes(truth), codes(labels)
+    return {f.__name__: f(a, b) for f in (nmi, ami, ari, purity)} | {"compared": _Table(a, b).n}
+
+
+class _Table:
+    """The non-zero cells of the contingency table, and its margins."""
+
+    def __init__(self, truth: ArrayLike, labels: ArrayLike) -> None:
+        a, b = codes(truth), codes(labels)
+        if len(a) != len(b):
+            raise InputError(f"cannot compare {len(a):,} labels with {len(b):,}")
+        known = (a >= 0) & (b >= 0)
+        if not known.any():
+            raise InputError("no node has a label in both partitions")
+        a, b = codes(a[known]), codes(b[known])
+        self.n, self.rows, self.columns = len(a), np.bincount(a), np.bincount(b)
+        cell, self.count = np.unique(a * len(self.columns) + b, return_counts=True)
+        self.column = cell % len(self.columns)
+        self.identical = len(cell) == len(self.rows) == len(self.columns)
+
+    def information(self, by_chance: float) -> float:
+        if self.identical:
+            return 1.0
+        first, second, joint = map(self._entropy, (self.rows, self.columns, self.count))
+        return (max(first + second - joint, 0.0) - by_chance) / ((first + second) / 2 - by_chance)
+
+    def expected_information(self) -> float:
+        """Mean mutual information under random relabelling. Groups of equal size are handled together."""
+        from scipy.special import gammaln
+
+        n, total = self.n, 0.0
+        log_factorial = gammaln(np.arange(n + 1) + 1)
+
+        def log_choose(top: NDArray | int, bottom: NDArray) -> NDArray:
+            return log_factorial[top] - log_factorial[bottom] - log_factorial[top - bottom]
+
+        sizes, repeats = np.unique(self.columns, return_counts=True)
+        for a, times in zip(*np.unique(self.rows, return_counts=True), strict=True):
+            # A cell is hypergeometric, so all its probability lies within a few standard deviations of its mean.
+            mean = a * sizes / n
+            reach = 10 * np.sqrt(mean) + 20
+            low = np.maximum(np.maximum(a + sizes - n, 1), (mean - reach).astype(int))
+            length = np.minimum(np.minimum(a, sizes), (mean + reach).astype(int)) - low + 1
+            which = np.repeat(np.arange(len(sizes)), length)
+            b, cell = sizes[which], np.arange(len(which)) + (low + length - np.cumsum(length))[which]
+            chance = np.exp(log_choose(a, cell) + log_choose(n - a, b - cell) - log_choose(n, b))
+            total += times * (repeats[which] * chance * cell / n * np.log(cell / mean[which])).sum()
+        return float(total)
+
+    def _entropy(self, counts: NDArray) -> float:
+        return float(-(counts / self.n * np.log(counts / self.n)).sum())

@@ -1,0 +1,70 @@
+"""The neural network at work on one multiplex network."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from numpy.typing import NDArray
+
+from gcfm.model import tuning
+from gcfm.model.autoencoder import Convolutions
+from gcfm.model.encoding import encode, hide
+from gcfm.model.graph import Edges, Graph
+from gcfm.model.network import Network
+from gcfm.options import Progress
+
+if TYPE_CHECKING:
+    from gcfm.model.estimator import GCFM
+
+
+class Learner:
+    """Encodes and pre-trains on creation, and self-trains on request.
+
+    Attributes
+    ----------
+    z
+        The current embedding of all nodes, from the whole graph.
+    losses
+        The loss at each step of each phase.
+    """
+
+    def __init__(
+        self, model: GCFM, edges: Edges, rng: np.random.Generator, device: torch.device, report: Progress
+    ) -> None:
+        self.model, self.rng = model, rng
+        seen_edges, hidden = hide(edges, rng)
+        seen = Graph(seen_edges)
+        self.encoding = encode(seen, hidden, model.width, rng, device)
+        x, weights = self.encoding.x, self.encoding.layer_weights
+
+        report("Training the auto-encoders", 0.25)
+        shape = edges.n_layers, x.shape[1], model.depth
+        self.network = Network(model.autoencoder(*shape), model.fusion(*shape)).to(device, x.dtype)
+        losses = self.network.pretrain(
+            Convolutions(seen, x, weights, model.depth), hidden, model.pretraining_steps, rng
+        )
+        self.losses = {"reconstruction": losses, "self-training": []}
+
+        self.graph = Graph(edges)
+        self.convolved = Convolutions(self.graph, x, weights, model.depth)
+        self.z = self.network.embed(self.convolved)
+
+    def self_train(self, target: sp.csr_array) -> None:
+        """Put a centre in each community of the target, train all three parts toward it, and embed anew."""
+        size = np.maximum(target.sum(0), 1e-3)
+        start = target.T @ self.z.cpu().numpy() / size[:, None]
+        self.head = self.model.self_training(*(self.convolved.tensor(part).float() for part in (start, size)))
+        steps = self.model.self_training_steps
+        self.losses["self-training"] += self.network.self_train(self.convolved, self.head, target, steps, self.rng)
+        self.z = self.network.embed(self.convolved)
+
+    @torch.no_grad()
+    def soft_assignment(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
+        """Each node's likeliest communities under q, best first, with their log-odds against the last of them."""
+        slots = min(tuning.CANDIDATES, len(self.head.centres))
+        tops = [self.head(rows).topk(slots) for rows in self.z.split(1024)]
+        log_q, community = (torch.cat(part).cpu().numpy() for part in zip(*tops, strict=True))
+        return community.astype(np.int32), log_q - log_q[:, -1:]

@@ -1,0 +1,1 @@
+"""What leaves gcfm: summaries to read and tables to keep."""

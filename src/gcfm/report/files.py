@@ -1,0 +1,77 @@
+"""Output that is written whole or not at all."""
+
+from __future__ import annotations
+
+import csv
+import io
+import os
+import secrets
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gcfm.errors import OutputError
+
+if TYPE_CHECKING:
+    from gcfm.result import Result
+
+
+def node_table(result: Result) -> bytes:
+    """CSV in UTF-8, with the columns node, community and confidence."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["node", "community", "confidence"])
+    writer.writerows(zip(result.nodes, result.labels.tolist(), result.confidence.round(4).tolist(), strict=True))
+    return text.getvalue().encode()
+
+
+def check_writable(path: Path, inputs: Sequence[Path]) -> None:
+    """Refuse, before the work starts, a path that cannot be written or that would replace an input."""
+    try:
+        if path.is_dir():
+            raise OutputError(f"cannot write {path}: it is a folder")
+        if path.is_file() and any(other.exists() and path.samefile(other) for other in inputs):
+            raise OutputError(f"cannot write {path}: it is also an input")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise OutputError(f"cannot write {path}: it is read-only")
+        if not _is_stream(path):
+            draft = _draft(path)
+            draft.touch(exist_ok=False)
+            draft.unlink()
+    except OSError as error:
+        raise _explained(path, error) from None
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write beside the file, then move into place. A failure leaves any earlier file as it was."""
+    draft = _draft(path)
+    try:
+        if _is_stream(path):
+            path.write_bytes(content)
+            return
+        with draft.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path.resolve())
+    except OSError as error:
+        raise _explained(path, error) from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device, which must be written to and not replaced."""
+    return path.exists() and not path.is_file()
+
+
+def _draft(path: Path) -> Path:
+    return path.resolve().parent / f".gcfm-{secrets.token_hex(8)}.tmp"
+
+
+def _explained(path: Path, error: OSError) -> OutputError:
+    return error if isinstance(error, OutputError) else OutputError(f"cannot write {path}: {error.strerror}")
