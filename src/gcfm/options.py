@@ -14,7 +14,7 @@ from gcfm.multiplex import Multiplex, counted
 
 # Called with what is being done, and the rough share of the job that is behind (None: as before).
 Progress = Callable[[str, float | None], None]
-COMPILING = "Compiling kernels; only the first run after installing does this"
+COMPILING = "Compiling kernels, which later runs will reuse"
 LayerWeights = Sequence[float] | NDArray | Mapping[str, float]
 
 

@@ -75,19 +75,19 @@ def _bisect(
     width = z.shape[1]
     for group in range(low, high):
         first, n = start[group], start[group + 1] - start[group]
-        rows, direction = np.empty((n, width), np.float32), np.zeros(width, np.float32)
+        rows, mean = np.empty((n, width), np.float32), np.zeros(width, np.float32)
         for i, j in np.ndindex(n, width):
             rows[i, j] = z[order[first + i], j]
-            direction[j] += rows[i, j] / n
-        farthest = 0.0
-        mean = direction.copy()
+            mean[j] += rows[i, j] / n
+        longest, farthest = 0.0, 0
         for i in range(n):
             for j in range(width):
                 rows[i, j] -= mean[j]
-            if (length := _dot(rows[i], rows[i])) > farthest:
-                farthest, direction = length, rows[i]
+            length = _dot(rows[i], rows[i])
+            if length > longest:
+                longest, farthest = length, i
 
-        cut, count = 0.0, 0
+        direction, cut = rows[farthest], 0.0
         for step in range(power + two_means):
             # The rows are centred, so when one side adds up to `total` the other adds up to its negative.
             total, count = np.zeros(width, np.float32), 0
@@ -95,7 +95,7 @@ def _bisect(
                 along = _dot(rows[i], direction)
                 side[order[first + i]] = along > cut
                 count += along > cut
-                pull = along if step < power else np.float32(along > cut)
+                pull = along if step < power else np.float32(1 if along > cut else 0)
                 for j in range(width):
                     total[j] += pull * rows[i, j]
             squared = _dot(total, total)
