@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -102,10 +103,12 @@ class Multiplex:
 
         tally: Counter[str] = Counter()
         pairs = []
-        order = np.argsort(s.astype(np.min_scalar_type(len(names))), kind="stable")
-        ends = np.cumsum(np.bincount(s, minlength=len(names)))
-        for name, rows in zip(names, np.split(order, ends)[:-1], strict=True):
-            arcs = _usable_arcs(nodes, name, u[rows], v[rows], w[rows], tally)
+        if (s[1:] < s[:-1]).any():
+            order = np.argsort(s.astype(np.min_scalar_type(len(names))), kind="stable")
+            u, v, s, w = u[order], v[order], s[order], w[order]
+        starts = np.searchsorted(s, np.arange(len(names) + 1, dtype=np.int32))
+        for name, (low, high) in zip(names, pairwise(starts), strict=True):
+            arcs = _usable_arcs(nodes, name, u[low:high], v[low:high], w[low:high], tally)
             pairs.append(_Pairs.from_arcs(name, *arcs, tally))
 
         any_directed = any(p.both_ways.any() and not p.symmetric for p in pairs)
@@ -207,7 +210,7 @@ def _usable_arcs(
     tally["loops left out"] += int(loop.sum())
     tally["rows of weight zero left out"] += int(zero.sum())
     keep = ~(loop | zero)
-    return u[keep], v[keep], w[keep]
+    return (u, v, w) if keep.all() else (u[keep], v[keep], w[keep])
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import connected_components
 
 from gcfm.model.parallel import kernel
+from gcfm.model.partition import compact, roots
 from gcfm.multiplex import Layer, Multiplex
 
 # Tempered weights are rounded to this grid, so that the round-off of a change of unit leaves no trace.
@@ -84,7 +84,7 @@ class Graph:
     @cached_property
     def component(self) -> NDArray[np.int32]:
         """Each node's connected component."""
-        return connected_components(self.flatten(np.ones(self.n_layers)), directed=False)[1]
+        return compact(roots(self.n_nodes, self.edges.source, self.edges.target))
 
     @cached_property
     def neighbour_copy(self) -> NDArray[np.int32]:

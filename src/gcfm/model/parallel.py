@@ -32,6 +32,11 @@ def kernel(function: Callable[..., T], **options: Any) -> Callable[..., T]:
         return numba.njit(**options)(function)  # noqa: TID251
 
 
+def helper(function: Callable[..., T]) -> Callable[..., T]:
+    """A kernel for inner loops. It cannot allocate, and so spares the threads counting references to shared arrays."""
+    return kernel(function, _nrt=False)
+
+
 def on_compile(report: Progress) -> AbstractContextManager[object]:
     """Report whenever a kernel is compiled and not loaded from the cache."""
 

@@ -6,6 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.model.parallel import kernel
+
 Labels = NDArray[np.int32]
 
 
@@ -24,3 +26,20 @@ def indicator(labels: NDArray, k: int | None = None) -> sp.csr_array:
     """The 0/1 matrix of nodes x groups."""
     n = len(labels)
     return sp.csr_array((np.ones(n, np.float32), labels, np.arange(n + 1)), shape=(n, k or labels.max() + 1))
+
+
+@kernel
+def roots(n: int, u: NDArray[np.int32], v: NDArray[np.int32]) -> Labels:
+    """For each of n items, the first item that a chain of the pairs (u, v) joins it to."""
+    parent = np.arange(n).astype(np.int32)
+    for at in range(len(u)):
+        a, b = u[at], v[at]
+        while parent[a] != parent[b]:  # Rem's algorithm: climb on the side with the higher parent, and splice
+            if parent[a] < parent[b]:
+                a, b = b, a
+            above = parent[a]
+            parent[a] = parent[b]
+            a = above
+    for i in range(n):
+        parent[i] = parent[parent[i]]
+    return parent

@@ -73,17 +73,21 @@ def _finest(learner: Learner, sampler: Sampler, report: Progress) -> Target:
     """The most communities that the block model supports: split all of them and merge back, until none are gained."""
     graph = learner.graph
     report("Self-training", 0.4)
-    seeds = centres.k_means(learner.z, min(graph.n_nodes // 3, 2 * learner.encoding.n_informative + 4))
+    informative = learner.encoding.n_informative
+    seeds = centres.k_means(learner.z, min(graph.n_nodes // 3, 2 * informative + 4))
     target = _settle(_within_components(seeds, graph), sampler)
     if target.k > 1:
         learner.self_train(target.membership)
-    to_go = 0.3
+    # When every dimension is in use, or most splits have held, many communities are still to come: split into four.
+    hurry, to_go = informative == learner.model.width, 0.3
     while True:
         report("Splitting and merging", 0.8 - to_go)
-        before, target = target.k, _settle(centres.split(learner.z, target.labels), sampler)
+        halves = centres.split(learner.z, target.labels)
+        proposed = centres.split(learner.z, halves) if hurry and 8 * halves.max() < graph.n_nodes else halves
+        before, target = target.k, _settle(proposed, sampler)
         if target.k - before <= tuning.SETTLED * max(before - graph.component.max(), 0):
             break
-        to_go *= 0.6
+        hurry, to_go = target.k > 0.8 * proposed.max(), to_go * 0.6
     # Where edges cluster beyond what the blocks explain, ties fit that clustering, and would justify any split.
     if sampler.triangles(target.labels) > tuning.FEW_TRIANGLES:
         sampler.ties = False

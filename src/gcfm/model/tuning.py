@@ -34,11 +34,13 @@ CANDIDATES = 12
 LEAST_DISPERSION = 0.25
 # Paths of two edges sampled to estimate dispersion: about 0.05 triangles per edge of error at mean degree 40.
 WEDGES = 20_000
-# Burn-in ends once the share of nodes that move stops falling, or after this many refits of the rates.
-MOST_BURN_IN = 12
+# Burn-in ends once the share of nodes that move stops falling, or after this many sweeps.
+MOST_BURN_IN = 24
 # Sweeps averaged into the target, per unit share of nodes that move in a sweep, while searching and for the answer.
 SEARCH_EFFORT = 60
 FINAL_EFFORT = 500
+# Sweeps over this many edges cost so little that a strong signal is no reason to save on them.
+CHEAP_EDGES = 50_000
 # Splitting and merging stop once a round changes the number of communities by no more than this share.
 SETTLED = 0.03
 # Unexplained triangles per edge that sampling error alone can produce where the block model is right.

@@ -39,4 +39,4 @@ def _entries(name: str, matrix: Any) -> sp.coo_array:
         raise InputError(f"layer {name!r} has shape {matrix.shape}; expected a square matrix")
     if matrix.dtype.kind not in "biuf":
         raise InputError(f"layer {name!r} holds values of type {matrix.dtype}; expected real numbers")
-    return sp.coo_array(matrix, dtype=np.float64)
+    return sp.coo_array(matrix if sp.issparse(matrix) else np.asarray(matrix, np.result_type(matrix, np.float32)))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gcfm.model.graph import Graph
 from gcfm.model.parallel import kernel, spread
 from gcfm.model.partition import Labels, members
+from gcfm.model.prefetch import look_ahead
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +54,30 @@ class Blocks:
         """Each layer's sum of degrees."""
         return self.volume.sum(0)
 
+    @property
+    def start(self) -> NDArray[np.intp]:
+        """Community a is `first` in the entries ``start[a]:start[a + 1]``."""
+        return np.searchsorted(self.first, np.arange(self.k + 1, dtype=np.int32))
+
     def flatten(self, layer_weights: NDArray) -> sp.csr_array:
         """The counts between different communities in the weighted sum of the layers."""
         weighted = self.between * layer_weights[self.layer]
         return sp.csr_array((weighted, (self.first, self.second)), shape=(self.k, self.k))
 
-    def expected(self, a: NDArray, b: NDArray, layer_weights: NDArray) -> NDArray[np.float64]:
-        """What `flatten` would hold for these pairs of communities if edges ignored the communities."""
-        scaled = self.volume * (layer_weights / self.total)
-        return _row_products(scaled, self.volume, a.astype(np.intp), b.astype(np.intp))
+    def closest(self, layer_weights: NDArray, most: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """For each community, those it shares most edges with beyond chance, and observed over expected edges.
+
+        Both are communities x `most`. Only communities that share an edge count; -1 fills the rest.
+        """
+        partner, ratio = np.full((self.k, most), -1), np.zeros((self.k, most))
+        counts = self.start, self.second, self.between * layer_weights[self.layer]
+        volumes = self.scaled_volume(layer_weights), np.sqrt((self.volume * layer_weights).sum(1))
+        spread(_closest, 0, self.k, len(self.first), *counts, *volumes, partner, ratio)
+        return partner, ratio
+
+    def scaled_volume(self, layer_weights: NDArray) -> NDArray[np.float64]:
+        """Rows whose inner products are what `flatten` would hold if edges ignored the communities."""
+        return self.volume * np.sqrt(layer_weights / self.total)
 
 
 @kernel
@@ -70,24 +86,21 @@ def _count(
 ) -> tuple[NDArray, ...]:
     copy_start, copy_layer, copy_degree, edge_start, neighbour, weight = lists
     k, n_layers = volume.shape
-    room = 0
-    for a in range(low, high):
-        ends = 0
-        for i in order[start[a] : start[a + 1]]:
-            ends += edge_start[copy_start[i + 1]] - edge_start[copy_start[i]]
-        room += min(ends, k * n_layers)
+    room = min(len(neighbour), (high - low) * k * n_layers)  # memory that is not written to costs nothing
     first, second, layer = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
     between = np.empty(room)
     tally, touched = np.zeros(k * n_layers), np.empty(k * n_layers + 1, np.int32)
     used = 0
     for a in range(low, high):
         n_touched = 0
-        for i in order[start[a] : start[a + 1]]:
+        for position in range(start[a], start[a + 1]):
+            look_ahead(order, position, lists)
+            i = order[position]
             for c in range(copy_start[i], copy_start[i + 1]):
                 s = copy_layer[c]
                 volume[a, s] += copy_degree[c]
-                for e in range(edge_start[c], edge_start[c + 1]):
-                    at = s * k + labels[neighbour[e]]
+                for e in range(np.uint32(edge_start[c]), np.uint32(edge_start[c + 1])):
+                    at = np.uint32(s * k + labels[np.uint32(neighbour[e])])
                     touched[n_touched] = at
                     n_touched += tally[at] == 0
                     tally[at] += weight[e]
@@ -103,9 +116,29 @@ def _count(
 
 
 @kernel
-def _row_products(x: NDArray, y: NDArray, a: NDArray, b: NDArray) -> NDArray[np.float64]:
-    out = np.zeros(len(a))
-    for at in range(len(a)):
-        for s in range(x.shape[1]):
-            out[at] += x[a[at], s] * y[b[at], s]
-    return out
+def _closest(
+    low: int,
+    high: int,
+    start: NDArray,
+    second: NDArray,
+    count: NDArray,
+    volume: NDArray,
+    norm: NDArray,
+    partner: NDArray,
+    ratio: NDArray,
+) -> None:
+    tally = np.zeros(len(volume))
+    for a in range(low, high):
+        for t in range(start[a], start[a + 1]):
+            tally[second[t]] += count[t]
+        closeness, weakest = np.full(partner.shape[1], -np.inf), 0
+        for b in second[start[a] : start[a + 1]]:
+            if tally[b] > 0:
+                expected = 0.0
+                for s in range(volume.shape[1]):
+                    expected += volume[a, s] * volume[b, s]
+                if (tally[b] - expected) / norm[b] > closeness[weakest]:
+                    closeness[weakest] = (tally[b] - expected) / norm[b]
+                    partner[a, weakest], ratio[a, weakest] = b, tally[b] / expected
+                    weakest = closeness.argmin()
+                tally[b] = 0

@@ -33,17 +33,10 @@ class Rivals:
 
     @classmethod
     def weigh(cls, target: Target, rates: Rates, sharpness: float) -> Rivals:
-        blocks, weights = rates.blocks, rates.layer_weights
-        flat = blocks.flatten(weights)
-        a, b = flat.tocoo().coords
-        expected, volume = blocks.expected(a, b, weights), blocks.volume @ weights
-        closeness = (flat.data - expected) / np.sqrt(volume[a] * volume[b])
-        order = np.lexsort((-closeness, a))
-        near = order[np.arange(len(order)) - flat.indptr[a] < _PARTNERS]
-        near = near[
-            np.unique(np.minimum(a, b)[near].astype(np.int64) << 32 | np.maximum(a, b)[near], return_index=True)[1]
-        ]
-        pairs = np.column_stack([a[near], b[near]]).astype(np.intp)
+        blocks = rates.blocks
+        partner, attraction = blocks.closest(rates.layer_weights, _PARTNERS)
+        a, slot = np.nonzero(partner >= 0)
+        pairs, first = np.unique(np.sort([a, partner[a, slot]], axis=0).T, axis=0, return_index=True)
 
         # Saying which of the two each node is in costs their entropy. The part of it that the edges leave open is not
         # information, and is given back: the mean of these two entropies is Bethe's estimate of it, to first order.
@@ -51,7 +44,7 @@ class Rivals:
         naming = entr(sizes).sum(1) - entr(sizes.sum(1))
         left_open = (_entropy_between(target.membership, pairs) + _entropy_between(target.conditional, pairs)) / 2
         cost = np.maximum(naming - left_open, 0) + np.log(len(target.labels)) / 2
-        return cls(pairs, rates.separation(pairs, sharpness) / cost, flat.data[near] / expected[near])
+        return cls(pairs, rates.separation(pairs, sharpness) / cost, attraction[a, slot][first])
 
     def typical_margin(self, target: Target) -> float:
         """The median, over nodes whose community has rivals, of the margin against its closest rival."""

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-import scipy.sparse as sp
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import connected_components
 
 from gcfm.model import tuning
 from gcfm.model.parallel import kernel
-from gcfm.model.partition import Labels
+from gcfm.model.partition import Labels, compact, roots
 from gcfm.model.target.rates import Rates
 
 
@@ -27,7 +25,7 @@ class Ladder:
         blocks, weights = rates.blocks, rates.layer_weights
         self.size = blocks.size
         flat = blocks.flatten(weights)
-        volume = blocks.volume * np.sqrt(weights / blocks.total)
+        volume = blocks.scaled_volume(weights)
         joins, resolution = _agglomerate(flat.indptr.astype(np.intp), flat.indices.astype(np.intp), flat.data, volume)
         order = np.argsort(-resolution, kind="stable")
         self.joins, self.resolution = joins[order], resolution[order]
@@ -49,8 +47,7 @@ class Ladder:
         return self._after(int(np.flatnonzero(useful == useful.max())[-1]))
 
     def _after(self, steps: int) -> Labels:
-        joined = sp.coo_array((np.ones(steps), tuple(self.joins[:steps].T)), shape=(len(self.size),) * 2)
-        return connected_components(joined, directed=False)[1]
+        return compact(roots(len(self.size), *self.joins[:steps].T.astype(np.int32, order="C")))
 
 
 @kernel

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.model import tuning
-from gcfm.model.parallel import kernel
+from gcfm.model.parallel import kernel, spread
 from gcfm.model.target.blocks import Blocks
 
 
@@ -26,8 +26,9 @@ class Rates:
 
     Attributes
     ----------
-    naming
-        The description length of saying which pair and layer a tie is for; infinite if there are to be no ties.
+    choices
+        How many communities and layers a tie could be with, and its logarithm, which is the cost of naming one.
+        Both are infinite if there are to be no ties.
     background
         Per layer, the rate between communities that are not tied.
     within
@@ -38,7 +39,7 @@ class Rates:
     """
 
     blocks: Blocks
-    naming: float
+    choices: tuple[float, float]
     background: NDArray[np.float64]
     within: NDArray[np.float64]
     tie_start: NDArray[np.int32]
@@ -47,14 +48,15 @@ class Rates:
 
     @classmethod
     def fit(cls, blocks: Blocks, sharpness: float, ties: bool) -> Rates:
-        b, naming = blocks, np.log(blocks.volume.size) if ties else np.inf
+        b, n_choices = blocks, float(blocks.volume.size) if ties else np.inf
+        choices = n_choices, np.log(n_choices)
         counts = b.volume, b.inside, b.first, b.second, b.layer, b.between
-        background, within, tie = _fit(*counts, sharpness, naming, tuning.PRIOR_ENDS)
+        background, within, tie = _fit(*counts, sharpness, choices, tuning.PRIOR_ENDS)
         tied = np.flatnonzero(tie)
         row = b.first[tied] * len(background) + b.layer[tied]
         tied = tied[np.argsort(row, kind="stable")]
         start = np.cumsum(np.bincount(row + 1, minlength=within.size + 1), dtype=np.int32)
-        return cls(blocks, naming, background, within, start, b.second[tied], tie[tied])
+        return cls(blocks, choices, background, within, start, b.second[tied], tie[tied])
 
     @property
     def unit(self) -> NDArray[np.float64]:
@@ -68,11 +70,10 @@ class Rates:
 
     def separation(self, pairs: NDArray[np.intp], sharpness: float) -> NDArray[np.float64]:
         """The log-likelihood, net of the cost of the rates, that merging each pair of communities would lose."""
-        b = self.blocks
-        start = np.searchsorted(b.first, np.arange(b.k + 1))
-        return _separation(
-            pairs, start, b.volume, b.inside, b.second, b.layer, b.between, self.unit, sharpness, self.naming
-        )
+        b, lost = self.blocks, np.zeros(len(pairs))
+        counts = b.start, b.volume, b.inside, b.second, b.layer, b.between
+        spread(_separation, 0, len(pairs), len(b.first), pairs, *counts, self.unit, sharpness, self.choices, lost)
+        return lost
 
 
 @kernel
@@ -91,12 +92,18 @@ def _own_evidence(observed: float, expected: float, sharpness: float) -> float:
 
 
 @kernel
-def _tie_evidence(observed: float, expected: float, rate_product: float, sharpness: float, naming: float) -> float:
+def _tie_evidence(
+    observed: float, expected: float, rate_product: float, sharpness: float, choices: tuple[float, float]
+) -> float:
     """The gain of a tie less the cost of naming it and stating its rate; zero if that is a loss."""
-    if sharpness * (observed - expected) ** 2 <= 2 * naming * expected:  # bounds the gain without a logarithm
+    # Two bounds on the gain rule out nearly all counts without a logarithm.
+    count, naming = sharpness * observed, choices[1]
+    if sharpness * (observed - expected) ** 2 <= 2 * naming * expected or (
+        count <= 2 and observed**2 <= choices[0] * expected**2
+    ):
         return 0.0
     gain = sharpness * _gain(observed, expected, np.sqrt(rate_product))
-    return 0.0 if gain < naming else max(0.0, gain - naming - 0.5 * np.log1p(sharpness * observed))
+    return 0.0 if gain < naming else max(0.0, gain - naming - 0.5 * np.log1p(count))
 
 
 @kernel
@@ -108,7 +115,7 @@ def _fit(
     layer: NDArray,
     between: NDArray,
     sharpness: float,
-    naming: float,
+    choices: tuple[float, float],
     prior_ends: float,
 ) -> tuple[NDArray, NDArray, NDArray]:
     """Fit the background, the rates within and the ties in turn. The last has a zero for each count that is no tie."""
@@ -121,12 +128,12 @@ def _fit(
         outside_chance[s] += volume[c, s] * (1 - volume[c, s] / total[s])
 
     background, within, tie = np.ones(n_layers), np.ones((k, n_layers)), np.zeros(len(first))
-    for step in range(3 if naming < np.inf else 1):
+    for step in range(3 if choices[0] < np.inf else 1):
         left, left_chance, usual = outside.copy(), outside_chance.copy(), np.zeros(n_layers)
         for t in range(len(first) if step else 0):
             a, b, s = first[t], second[t], layer[t]
             chance, rate_product = volume[a, s] * volume[b, s] / total[s], within[a, s] * within[b, s]
-            tie[t] = _tie_evidence(between[t], chance * background[s], rate_product, sharpness, naming) > 0
+            tie[t] = _tie_evidence(between[t], chance * background[s], rate_product, sharpness, choices) > 0
             left[s] -= tie[t] * between[t]
             left_chance[s] -= tie[t] * chance
         for s in range(n_layers):
@@ -148,6 +155,8 @@ def _fit(
 
 @kernel
 def _separation(
+    low: int,
+    high: int,
     pairs: NDArray,
     start: NDArray,
     volume: NDArray,
@@ -157,12 +166,13 @@ def _separation(
     between: NDArray,
     unit: NDArray,
     sharpness: float,
-    naming: float,
-) -> NDArray[np.float64]:
+    choices: tuple[float, float],
+    lost: NDArray,
+) -> None:
     k, n_layers = volume.shape
     rate, joint_rate = inside / (volume**2 * unit + 1e-300), np.empty(n_layers)
-    counts, lost = np.zeros((2, k, n_layers)), np.zeros(len(pairs))
-    for p in range(len(pairs)):
+    counts = np.zeros((2, k, n_layers))
+    for p in range(low, high):
         a, b = pairs[p]
         for side in range(2):
             for t in range(start[pairs[p, side]], start[pairs[p, side] + 1]):
@@ -184,8 +194,7 @@ def _separation(
                 x, y = counts[0, c, s], counts[1, c, s]
                 if c != a and c != b and x + y > 0:
                     ex, ey = volume[a, s] * volume[c, s] * unit[s], volume[b, s] * volume[c, s] * unit[s]
-                    lost[p] += _tie_evidence(x, ex, rate[a, s] * rate[c, s], sharpness, naming)
-                    lost[p] += _tie_evidence(y, ey, rate[b, s] * rate[c, s], sharpness, naming)
-                    lost[p] -= _tie_evidence(x + y, ex + ey, joint_rate[s] * rate[c, s], sharpness, naming)
+                    lost[p] += _tie_evidence(x, ex, rate[a, s] * rate[c, s], sharpness, choices)
+                    lost[p] += _tie_evidence(y, ey, rate[b, s] * rate[c, s], sharpness, choices)
+                    lost[p] -= _tie_evidence(x + y, ex + ey, joint_rate[s] * rate[c, s], sharpness, choices)
                 counts[0, c, s] = counts[1, c, s] = 0
-    return lost

@@ -62,7 +62,7 @@ class Sampler:
         self.graph, self.region = graph, graph.component
         self.dispersion, self.sweeper = Dispersion(graph, layer_weights, rng), Sweeper(graph, rng)
         self.trust = self.sharpness = 1.0
-        self.ties = True
+        self.doubt, self.ties = 1.0, True
 
     def fit(self, labels: Labels, k: int | None = None) -> Rates:
         return Rates.fit(Blocks.count(self.graph, labels, k), self.sharpness, self.ties)
@@ -88,16 +88,19 @@ class Sampler:
         def sweep(record: Table) -> float:
             return self.sweeper.sweep(labels, rates, self.sharpness, self.region, lean or nothing, record)
 
-        moved, spent = 1.0, 0
-        for _ in range(tuning.MOST_BURN_IN):
+        moved = 1.0
+        for spent in range(2, tuning.MOST_BURN_IN + 1, 2):
             sweep(nothing)
-            before, moved, spent = moved, sweep(nothing), spent + 2
+            before, moved = moved, sweep(nothing)
             rates = self.fit(labels, k)
-            if spent >= tuning.SEARCH_EFFORT * moved and (moved > 0.8 * before or moved < 0.01):
+            # The halves of a needless split keep trading nodes, which says nothing of how weak the real signal is.
+            doubt = min(moved, max(self.doubt, tuning.CHEAP_EDGES / len(self.graph.edges)))
+            if spent >= tuning.SEARCH_EFFORT * doubt and (moved > 0.8 * before or moved < 0.01 or doubt < moved):
                 break
+        self.doubt = moved
 
-        average, last = new_table(n, min(k, tuning.CANDIDATES)), new_table(n, min(k, tuning.CANDIDATES))
-        for step in range(int(np.ceil(effort * max(min(moved, 0.25), 0.01)))):
+        average, last = (new_table(n, min(k, tuning.CANDIDATES)) for _ in range(2))
+        for step in range(int(np.ceil(effort * np.clip(doubt, 0.01, 0.25)))):
             sweep(average)
             if step % 3 == 2:
                 rates = self.fit(labels, k)

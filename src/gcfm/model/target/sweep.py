@@ -17,8 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.model.graph import Graph
-from gcfm.model.parallel import kernel, spread
+from gcfm.model.parallel import helper, kernel, spread
 from gcfm.model.partition import Labels, members
+from gcfm.model.prefetch import look_ahead
 from gcfm.model.target.rates import Rates
 
 # A few communities per node and a number for each, as two arrays of nodes x slots. Free slots hold community -1.
@@ -26,6 +27,7 @@ Table = tuple[NDArray[np.int32], NDArray[np.float32]]
 
 _BATCH_EDGES = 60_000  # enough to share between threads
 _NEGLIGIBLE = -10.0  # log-odds against the best community below which another is not drawn
+_NO_VOTE, _LEAST_VOTE = 1e-200, 1e-100  # too small to matter, they tell a listed option from one that got a vote
 
 
 def new_table(n_nodes: int, slots: int) -> Table:
@@ -61,7 +63,8 @@ class Sweeper:
         """
         lists, n = self.graph.arrays, self.graph.n_nodes
         links = (rates.within - 1) * rates.unit, rates.tie_start, rates.tie_to, rates.tie - 1, rates.unit
-        votes = np.log(rates.within), np.log(rates.tie)
+        is_tied = np.diff(rates.tie_start).reshape(rates.within.shape) > 0
+        votes = np.log(rates.within.T, order="C") + _LEAST_VOTE, is_tied.T.copy(), np.log(rates.tie) + _LEAST_VOTE
         crowd = _crowding(rates.blocks.volume, links)
         size = np.bincount(labels, minlength=rates.blocks.k)
         prior = np.log(np.maximum([size, size - 1], 1e-3) / n)
@@ -89,7 +92,7 @@ def _colour(node_start: NDArray, neighbour: NDArray) -> NDArray[np.int32]:
     return colour
 
 
-@kernel
+@helper
 def _add(crowd: NDArray, c: int, s: int, degree: float, links: tuple) -> None:
     """`crowd` holds the edges beyond the background that a node of degree 1 expects in each community and layer."""
     own, tie_start, tie_to, tie, unit = links
@@ -106,7 +109,7 @@ def _crowding(volume: NDArray, links: tuple) -> NDArray[np.float64]:
     return crowd
 
 
-@kernel
+@helper
 def _move(i: int, old: int, new: int, crowd: NDArray, lists: tuple, links: tuple) -> None:
     copy_start, copy_layer, copy_degree = lists[:3]
     for c in range(copy_start[i], copy_start[i + 1]):
@@ -140,74 +143,86 @@ def _visit(
 ) -> None:
     copy_start, copy_layer, copy_degree, edge_start, neighbour, weight = lists
     own, tie_start, tie_to, tie, unit = links
-    (stand_in, luck), (own_vote, tie_vote), (lean_to, lean_by), (recorded, mass) = chance, votes, lean, record
+    (stand_in, luck), (own_vote, is_tied, tie_vote), (lean_to, lean_by), (recorded, mass) = chance, votes, lean, record
     k, n_layers = crowd.shape
     tally, seen = np.zeros(k), np.empty(k + 1, np.int32)
-    score, listed, options, odds = np.zeros(k), np.zeros(k, np.bool_), np.empty(k + 1, np.int32), np.empty(k)
-    for i in order[low:high]:
-        old, first, stop, n_options = labels[i], copy_start[i], copy_start[i + 1], 0
+    score, options, odds = np.zeros(k), np.empty(k + 1, np.int32), np.empty(k)
+    for position in range(low, high):
+        look_ahead(order, position, lists)
+        i = order[position]
+        old, first, stop = labels[i], copy_start[i], copy_start[i + 1]
 
-        # Collect the votes. An option is written and then kept only if it is new, which spares a branch.
+        # Collect the votes. A community is an option once its score is above zero. It is always written to the list,
+        # and kept only if new, which spares a branch.
+        options[0], score[old], n_options = old, _NO_VOTE, 1
         for slot in range(lean_to.shape[1]):
             a = options[n_options] = lean_to[i, slot]
-            n_options += not listed[a]
-            listed[a] = True
-            score[a] += lean_by[i, slot] / sharpness
+            n_options += score[a] == 0
+            score[a] += lean_by[i, slot] / sharpness + _LEAST_VOTE
         for c in range(first, stop):
             s, n_seen = copy_layer[c], 0
-            for e in range(edge_start[c], edge_start[c + 1]):
-                b = seen[n_seen] = labels[neighbour[e]]
-                n_seen += tally[b] == 0
-                tally[b] += weight[e]
+            for e in range(np.uint32(edge_start[c]), np.uint32(edge_start[c + 1])):
+                b = np.uint32(
+                    labels[np.uint32(neighbour[e])]
+                )  # unsigned indices need no check for counting from the end
+                options[n_options] = b
+                n_options += score[b] == 0
+                score[b] += weight[e] * own_vote[s, b]
+                if len(tie_to):
+                    seen[n_seen] = b
+                    n_seen += is_tied[s, b] and tally[b] == 0
+                    tally[b] += weight[e] * is_tied[s, b]
             for v in range(n_seen):
-                b = options[n_options] = seen[v]
-                n_options += not listed[b]
-                listed[b] = True
-                score[b] += tally[b] * own_vote[b, s]
-                for t in range(tie_start[b * n_layers + s], tie_start[b * n_layers + s + 1]):
+                row = seen[v] * n_layers + s
+                for t in range(tie_start[row], tie_start[row + 1]):
                     a = options[n_options] = tie_to[t]
-                    n_options += not listed[a]
-                    listed[a] = True
-                    score[a] += tally[b] * tie_vote[t]
-                tally[b] = 0
-        extra = options[n_options] = stand_in[i] if listed[old] else old
-        n_options += not listed[extra]
+                    n_options += score[a] == 0
+                    score[a] += tally[seen[v]] * tie_vote[t]
+                tally[seen[v]] = 0
+        stands_in = old if score[old] == _NO_VOTE else -1
+        if stands_in < 0 and score[stand_in[i]] == 0:
+            stands_in = options[n_options] = stand_in[i]
+            score[stands_in] = _NO_VOTE
+            n_options += 1
 
         # Charge for the edges that each option expects. `crowd` counts the node itself, which is given back first.
         for c in range(first, stop):
             s, squared = copy_layer[c], copy_degree[c] ** 2
             score[old] += squared * own[old, s]
             for t in range(tie_start[old * n_layers + s], tie_start[old * n_layers + s + 1]):
-                if listed[tie_to[t]] or tie_to[t] == extra:
+                if score[tie_to[t]] > 0:
                     score[tie_to[t]] += squared * tie[t] * unit[s]
-        best = -np.inf
+        best, n_likely = -np.inf, 0
         for v in range(n_options):
             a = options[v]
-            value = score[a]
-            for c in range(first, stop):
-                value -= copy_degree[c] * (crowd[a, copy_layer[c]] + 0.5 * copy_degree[c] * own[a, copy_layer[c]])
-            odds[v] = sharpness * value + (prior[int(a == old), a] if listed[a] else 0.0)
-            best = max(best, odds[v])
-            score[a], listed[a] = 0.0, False
-
-        total, n_likely = 0.0, 0
-        for v in range(n_options):
-            if odds[v] - best > _NEGLIGIBLE:
-                options[n_likely], odds[n_likely] = options[v], np.exp(odds[v] - best)
-                total += odds[n_likely]
+            value = sharpness * score[a] + (0.0 if a == stands_in else prior[int(v == 0), a])
+            score[a] = 0.0
+            if value - best > _NEGLIGIBLE:  # the charge can only lower it
+                for c in range(first, stop):
+                    s, degree = copy_layer[c], copy_degree[c]
+                    value -= sharpness * degree * (crowd[a, s] + 0.5 * degree * own[a, s])
+                best = max(best, value)
+                options[n_likely], odds[n_likely] = a, value
                 n_likely += 1
+
+        total, new = 0.0, old
+        for v in range(n_likely):
+            odds[v] = np.exp(odds[v] - best)
+            total += odds[v]
         left = luck[i] * total
         for v in range(n_likely):
             if left >= 0:
-                labels[i] = options[v]
+                new = options[v]
             left -= odds[v]
             if mass.shape[1] and odds[v] > 1e-3 * total:
                 _record(recorded, mass, i, options[v], odds[v] / total)
-        if live and labels[i] != old:
-            _move(i, old, labels[i], crowd, lists, links)
+        if new != old:
+            labels[i] = new
+            if live:
+                _move(i, old, new, crowd, lists, links)
 
 
-@kernel
+@helper
 def _record(recorded: NDArray, mass: NDArray, i: int, community: int, probability: float) -> None:
     """Add to a node's running total for a community. If all slots are taken, the weakest may give way."""
     weakest = 0
