@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
@@ -22,17 +23,28 @@ class Encoding:
     Attributes
     ----------
     layer_weights
-        How much an edge of each layer counts; the mean over all edges is 1.
-    n_informative
-        How many directions predict hidden edges.
-    z_score
-        By how many standard errors the leading directions predict hidden edges better than chance.
+        How much an edge of each layer counts, relative to the other layers.
+    dissenting
+        The layers whose edges X does not predict.
+    contrary
+        The same layers if they have a structure of their own; none if they are noise.
+    direction_z, z_score
+        By how many standard errors each direction, and the leading ones together, predict hidden edges.
     """
 
     x: Tensor
     layer_weights: NDArray[np.float64]
-    n_informative: int
+    dissenting: NDArray[np.bool_]
+    contrary: NDArray[np.bool_]
+    direction_z: NDArray[np.float64]
     z_score: float
+
+    @property
+    def significant(self) -> bool:
+        return self.z_score > tuning.SIGNIFICANT
+
+    def directions_above(self, z: float) -> int:
+        return int(np.count_nonzero(self.direction_z > z))
 
 
 def hide(edges: Edges, rng: np.random.Generator) -> tuple[Edges, Edges]:
@@ -46,20 +58,58 @@ def hide(edges: Edges, rng: np.random.Generator) -> tuple[Edges, Edges]:
 
 
 def encode(seen: Graph, hidden: Edges, width: int, rng: np.random.Generator, device: torch.device) -> Encoding:
+    """Encode the structure that most layers share.
+
+    All layers start with an equal say. Noise can drown a few good layers that way, and one strong layer can outshout
+    several weak ones, so in those two cases other starts are tried.
+    """
+
+    def attempt(graph: Graph, edges: Edges, start: NDArray) -> Encoding:
+        return _iterate(graph, edges, start * graph.equal_say, width, rng, device)
+
+    def alone(layers: NDArray) -> Encoding:
+        part, held = (edges[layers[edges.layer]] for edges in (seen.edges, hidden))
+        return attempt(Graph(part), held, np.ones(seen.n_layers))
+
+    everyone = np.ones(seen.n_layers)
+    best = attempt(seen, hidden, everyone)
+    if not best.significant and seen.n_layers > 1:
+        # A layer is tested alone only if it has the edges to pass, which also keeps the cost linear in them.
+        able = np.flatnonzero(seen.volume > 2 * seen.n_nodes)
+        good = [s for s in able if alone(np.arange(seen.n_layers) == s).significant]
+        start = np.where(np.isin(np.arange(seen.n_layers), good), 1, tuning.LEAST_LAYER_WEIGHT)
+        second = attempt(seen, hidden, start if good else 1 / seen.equal_say)
+        # The best of several tries has to clear a higher bar.
+        second = replace(second, z_score=np.sqrt(max(second.z_score**2 - 2 * np.log(len(able) + 2), 0)))
+        best = max(best, second, key=lambda encoding: encoding.z_score)
+
+    others = best.dissenting & (seen.volume > 0)
+    if not others.any() or not (theirs := alone(others)).significant:
+        return best
+    camp = others & ~theirs.dissenting
+    if camp.sum() <= (~best.dissenting).sum():
+        return replace(best, contrary=others)
+    weights = np.where(camp, theirs.layer_weights, tuning.LEAST_LAYER_WEIGHT * theirs.layer_weights[camp].max())
+    return replace(theirs, layer_weights=weights, dissenting=~camp, contrary=~best.dissenting)
+
+
+def _iterate(
+    seen: Graph, hidden: Edges, weights: NDArray, width: int, rng: np.random.Generator, device: torch.device
+) -> Encoding:
     """The leading directions of the weighted sum of the layers, found in turn with the weights."""
-    equal_say = 1 / (1 + seen.mean_degree)
-    weights = equal_say
     width = min(width, max(4, seen.n_nodes // 4))
     y, floor = torch.as_tensor(rng.standard_normal((seen.n_nodes, width), np.float32), device=device), None
+    dissenting = np.zeros(seen.n_layers, bool)
     for _ in range(tuning.ENCODING_ROUNDS):
         y, values = _leading_directions(seen, weights, y, floor)
         floor = float(values[-1])
         test = _HiddenTest(y, hidden, weights)
-        if test.z_score > tuning.SIGNIFICANT - 1:
-            weights = test.layer_weights(equal_say)
+        if test.z_score > tuning.SIGNIFICANT - 1 and (estimate := test.layer_weights(seen.equal_say)) is not None:
+            weights, dissenting = estimate, estimate < tuning.DISSENT
     x = y * (values / values.abs().max().clamp(min=1e-9)).clamp(min=0.01).float()
-    weights = weights * seen.volume.sum() / (weights @ seen.volume)
-    return Encoding(x / x.square().mean().sqrt(), weights, int((test.direction_z > 2).sum()), test.z_score)
+    return Encoding(
+        x / x.square().mean().sqrt(), weights, dissenting, np.zeros_like(dissenting), test.direction_z, test.z_score
+    )
 
 
 def _leading_directions(graph: Graph, weights: NDArray, y: Tensor, floor: float | None) -> tuple[Tensor, Tensor]:
@@ -98,42 +148,57 @@ def _inner(a: Tensor, b: Tensor) -> Tensor:
 
 
 class _HiddenTest:
-    """How strongly each direction correlates across the hidden edges of each layer."""
+    """How strongly the directions correlate across the hidden edges."""
 
     def __init__(self, y: Tensor, hidden: Edges, weights: NDArray) -> None:
-        m = len(hidden)
-        by_layer = sp.csr_array((np.ones(m, np.float32), (hidden.layer, np.arange(m))), shape=(hidden.n_layers, m))
-        self.count = by_layer.sum(1)
-        u, v = (y[torch.as_tensor(ends, device=y.device)].cpu().numpy() for ends in (hidden.source, hidden.target))
-        mean = (by_layer @ (u + v) / np.maximum(2 * self.count, 1)[:, None])[hidden.layer]
-        u, v = u - mean, v - mean
-        products = u * v
-        self.covariance, self.noise = by_layer @ products, by_layer @ products**2
-        self.variance = by_layer @ (u * u + v * v) / 2
+        self.count = np.bincount(hidden.layer, minlength=hidden.n_layers)
+        self.u, self.v = (y[torch.as_tensor(ends, device=y.device)].cpu() for ends in (hidden.source, hidden.target))
+        for u, v in self._by_layer():
+            mean = (u + v).sum(0) / max(2 * len(u), 1)
+            u -= mean
+            v -= mean
 
         # A pair that is linked in several layers is one observation.
-        pair = np.unique(hidden.source.astype(np.int64) << 32 | hidden.target, return_inverse=True)[1]
+        pairs, pair = np.unique(hidden.pair, return_inverse=True)
         counts = (weights[hidden.layer] * hidden.weight).astype(np.float32)
-        per_pair = sp.csr_array((counts, (pair, np.arange(m))), shape=(pair.max(initial=0) + 1, m)) @ products
-        self.direction_z = _z(per_pair)
-        self.z_score = float(max(self.direction_z.max(), _z(per_pair.cumsum(1)).max()))
+        by_pair = sp.csr_array((counts, (pair, np.arange(len(hidden)))), shape=(len(pairs), len(hidden)))
+        products = by_pair @ (self.u * self.v).numpy()
+        self.direction_z = _z(products)
+        self.z_score = float(max(self.direction_z.max(), _z(products.cumsum(1)).max()))
 
-    def layer_weights(self, equal_say: NDArray) -> NDArray[np.float64]:
-        """Each layer's correlation along the directions that the layers share, shrunk to the mean where uncertain."""
+    def _by_layer(self) -> Iterator[tuple[Tensor, Tensor]]:
+        return zip(self.u.split(self.count.tolist()), self.v.split(self.count.tolist()), strict=True)
+
+    def layer_weights(self, equal_say: NDArray) -> NDArray[np.float64] | None:
+        """Each layer's correlation along the directions that the *other* layers show, so that a majority wins.
+
+        A layer vouches for itself only if no two layers clearly agree. Estimates are shrunk to their mean as far as
+        they are uncertain. None if there is nothing to go by.
+        """
+        # Whole matrices, not their diagonals: where two structures are about as strong, the directions mix them.
+        covariance, variance, noise = np.array(
+            [
+                [moment.numpy() for moment in (_inner(u, v), _inner(u, u) + _inner(v, v), _inner(u * u, v * v))]
+                for u, v in self._by_layer()
+            ]
+        ).swapaxes(0, 1)
         reliable = 1 - 1 / np.maximum(self.direction_z, 1) ** 2
-        says = equal_say[:, None] * self.covariance
-        shared = reliable * np.maximum(says.sum(0) - (1 - tuning.OWN_SAY) * says, 0)
-        scale = (self.variance * shared).sum(1)
-        known = (scale > 0) & (self.count > 1)
+        says = equal_say[:, None, None] * (covariance + covariance.swapaxes(1, 2))
+        by_others = np.outer(reliable, reliable) * (says.sum(0) - says)
+        for shared in by_others, np.diag(reliable * np.maximum(says.sum(0).diagonal(), 0)):
+            scale = (variance * shared).sum((1, 2)) / 2
+            known = (scale > 0) & (self.count > 1)
+            correlation = (covariance * shared).sum((1, 2))[known] / scale[known]
+            error = np.maximum((noise * shared**2).sum((1, 2))[known] / scale[known] ** 2, 1e-6)
+            if np.count_nonzero(correlation > (tuning.SIGNIFICANT - 1) * np.sqrt(error)) >= 2:
+                break
         if not known.any():
-            return equal_say
-        correlation = (self.covariance * shared).sum(1)[known] / scale[known]
-        error = np.maximum((self.noise * shared**2).sum(1)[known] / scale[known] ** 2, 1e-6)
+            return None
         pooled = np.average(correlation, weights=self.count[known])
         spread = max(0, np.average((correlation - pooled) ** 2 - error, weights=self.count[known]))
         estimate = np.full(len(scale), pooled)
         estimate[known] += (correlation - pooled) * spread / (spread + error)
-        return np.maximum(estimate / estimate.max(), tuning.LEAST_LAYER_WEIGHT) if estimate.max() > 0 else equal_say
+        return np.maximum(estimate / estimate.max(), tuning.LEAST_LAYER_WEIGHT) if estimate.max() > 0 else None
 
 
 def _z(observations: NDArray) -> NDArray:

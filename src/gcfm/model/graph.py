@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.model import tuning
 from gcfm.model.parallel import kernel
 from gcfm.model.partition import compact, roots
 from gcfm.multiplex import Layer, Multiplex
@@ -31,6 +32,11 @@ class Edges:
 
     def __len__(self) -> int:
         return len(self.source)
+
+    @property
+    def pair(self) -> NDArray[np.int64]:
+        """A number for each edge's pair of nodes: the source in the upper 32 bits, the target in the lower."""
+        return self.source.astype(np.int64) << 32 | self.target
 
     def __getitem__(self, which: NDArray) -> Edges:
         columns = (self.source, self.target, self.layer, self.weight)
@@ -67,6 +73,11 @@ class Graph:
     def arrays(self) -> tuple[NDArray, ...]:
         """The adjacency lists, as kernels take them."""
         return self.copy_start, self.copy_layer, self.copy_degree, self.edge_start, self.neighbour, self.weight
+
+    @property
+    def equal_say(self) -> NDArray[np.float64]:
+        """Layer weights under which a sparse layer and a dense one count about the same."""
+        return 1 / (1 + self.mean_degree)
 
     def degree(self, layer_weights: NDArray) -> NDArray[np.float64]:
         """Each node's degree in the weighted sum of the layers."""
@@ -116,14 +127,15 @@ def prepare(network: Multiplex, layer_weights: NDArray | None) -> tuple[Edges, N
 
 
 def _tempered(layer: Layer) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
-    """Undirected edges with weights log(1 + w / median), scaled to vary as much as counts of the same mean would."""
+    """Undirected edges with weights log(1 + w / median), capped, and scaled to vary as much as counts of the same mean would."""
     source, target, weight = layer.source, layer.target, layer.weight / layer.weight.max()
     if layer.directed:
         ends = np.minimum(source, target), np.maximum(source, target)
         both = sp.csr_array((weight, ends)).tocoo()
         source, target, weight = both.row.astype(np.int32), both.col.astype(np.int32), both.data
     weight = np.maximum(weight, np.finfo(np.float64).tiny)
-    weight = np.ceil(np.log1p(weight / np.median(weight)) * _GRID)
+    weight = np.log1p(weight / np.median(weight))
+    weight = np.ceil(np.minimum(weight, tuning.HEAVIEST * weight.mean()) * _GRID)
     return source, target, (weight * (weight.sum() / np.square(weight).sum())).astype(np.float32)
 
 

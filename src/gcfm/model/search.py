@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from gcfm.model import centres, tuning
 from gcfm.model.graph import Graph
 from gcfm.model.learner import Learner
-from gcfm.model.partition import Labels, indicator, members
+from gcfm.model.partition import Labels, compact, indicator, members, roots
 from gcfm.model.target.evidence import Rivals, merge_unsupported
 from gcfm.model.target.ladder import Ladder
 from gcfm.model.target.sampler import Sampler, Target
@@ -33,28 +33,33 @@ class Communities:
 def find_communities(learner: Learner, k: int | None, report: Progress) -> Communities:
     """Exactly k communities, or as many as the evidence supports."""
     graph = learner.graph
-    sampler = Sampler(graph, learner.encoding.layer_weights, learner.rng)
+    sampler = Sampler(graph, learner.encoding.layer_weights, learner.encoding.contrary, learner.rng)
     finest = _finest(learner, sampler, report)
     subdivided = finest.k > graph.component.max() + 1
-    in_pieces = _falls_into_pieces(graph)
-    has_structure = subdivided or in_pieces or learner.encoding.z_score > tuning.SIGNIFICANT
+    crumbs = _crumbs(graph)
+    in_pieces = np.count_nonzero(~crumbs) > 1
+    has_structure = subdivided or in_pieces or learner.encoding.significant
 
     report("Choosing the communities", 0.8)
     unsupported = np.zeros(graph.n_nodes, bool)
     if k is not None:
-        sampler.region = np.zeros_like(sampler.region)
-        labels, unsupported = _exactly(k, finest, learner, sampler)
+        # Crumbs use up none of the k. They start in the largest community.
+        supported = compact(np.where(crumbs[graph.component], np.bincount(finest.labels).argmax(), finest.labels))
+        labels, unsupported = _exactly(k, supported, learner, sampler)
+        offset = np.int32(graph.n_nodes)  # components that now share a community are one region
+        sampler.region = roots(2 * graph.n_nodes, graph.component, labels + offset)[graph.component]
         verdict = "The number of communities was given."
         if not has_structure:
             verdict = "No community structure: the number of communities was given, but the edges do not support them."
-        elif k > finest.k:
-            verdict = f"The number of communities was given. The edges support no more than {finest.k:,}."
+        elif k > supported.max() + 1:
+            verdict = f"The number of communities was given. The edges support no more than {supported.max() + 1:,}."
     elif subdivided:
         labels, verdict = _best_level(finest, sampler)
     elif in_pieces:
         labels, verdict = finest.labels, "The communities are the network's connected components."
     elif has_structure:
-        labels = _within_components(centres.k_means(learner.z, max(2, learner.encoding.n_informative + 1)), graph)
+        seeds = centres.k_means(learner.z, max(2, learner.encoding.directions_above(tuning.SIGNIFICANT - 1) + 1))
+        labels = _within_components(np.where(crumbs[graph.component], 0, seeds), graph)
         unsupported[:] = True
         verdict = "The structure is weak: the communities predict hidden edges, but their borders are uncertain."
     else:
@@ -73,7 +78,7 @@ def _finest(learner: Learner, sampler: Sampler, report: Progress) -> Target:
     """The most communities that the block model supports: split all of them and merge back, until none are gained."""
     graph = learner.graph
     report("Self-training", 0.4)
-    informative = learner.encoding.n_informative
+    informative = learner.encoding.directions_above(2)
     seeds = centres.k_means(learner.z, min(graph.n_nodes // 3, 2 * informative + 4))
     target = _settle(_within_components(seeds, graph), sampler)
     if target.k > 1:
@@ -92,6 +97,11 @@ def _finest(learner: Learner, sampler: Sampler, report: Progress) -> Target:
     if sampler.triangles(target.labels) > tuning.FEW_TRIANGLES:
         sampler.ties = False
         target = _settle(target.labels, sampler)
+    # The search has tried many splits. If no hidden edges speak for the outcome, it must win again, and clearly.
+    if not learner.encoding.significant:
+        target = merge_unsupported(
+            sampler.draw(target.labels, tuning.SEARCH_EFFORT), sampler, surcharge=tuning.DECISIVE
+        )
     return target
 
 
@@ -100,7 +110,7 @@ def _settle(labels: Labels, sampler: Sampler) -> Target:
     while True:
         drawn = sampler.draw(labels, tuning.SEARCH_EFFORT)
         target = merge_unsupported(drawn, sampler)
-        if target.k >= (1 - tuning.SETTLED) * drawn.k:
+        if not sampler.unmute(target.labels) and target.k >= (1 - tuning.SETTLED) * drawn.k:
             return target
         labels = target.labels
 
@@ -113,7 +123,7 @@ def _best_level(finest: Target, sampler: Sampler) -> tuple[Labels, str]:
     1 + t times weaker than it looks.
     """
     rates, triangles = sampler.fit(finest.labels), sampler.triangles(finest.labels)
-    margin = Rivals.weigh(finest, rates, sampler.sharpness).typical_margin(finest)
+    margin = Rivals.weigh(finest, rates, sampler.split_sharpness).typical_margin(finest)
     if margin >= 1 + tuning.CLEAR_OF_TRIANGLES * triangles:
         labels = merge_unsupported(finest, sampler, 1 + triangles).labels
         return labels, "Each community stands apart from its neighbours, and no further split is supported."
@@ -123,11 +133,11 @@ def _best_level(finest: Target, sampler: Sampler) -> tuple[Labels, str]:
     return labels, "The communities are the level of highest modularity. Finer groups exist, but blend into each other."
 
 
-def _exactly(k: int, finest: Target, learner: Learner, sampler: Sampler) -> tuple[Labels, NDArray[np.bool_]]:
+def _exactly(k: int, labels: Labels, learner: Learner, sampler: Sampler) -> tuple[Labels, NDArray[np.bool_]]:
     """k groups, and the nodes whose group had to be split without support from the edges."""
-    z, labels = learner.z, finest.labels
-    if k > finest.k:
-        split = centres.split_to(z, labels if finest.k > 1 else centres.k_means(z, k), k)
+    z = learner.z
+    if k > labels.max() + 1:
+        split = centres.split_to(z, labels if labels.any() else centres.k_means(z, k), k)
         return split, np.isin(labels, labels[split != labels])
     labels = Ladder(sampler.fit(labels)).with_groups(k)[labels]
     largest = np.argsort(-np.bincount(labels), kind="stable")[:k]
@@ -144,7 +154,7 @@ def _polish(labels: Labels, unsupported: NDArray[np.bool_], learner: Learner, sa
         indicator(labels) if unsupported.any() else sampler.draw(labels, tuning.SEARCH_EFFORT).membership
     )
     sampler.trust = 1 / (1 + triangles)
-    say = np.where(unsupported, 1, 1 - sampler.trust).astype(np.float32)
+    say = np.maximum(unsupported * tuning.UNSUPPORTED_SAY, 1 - sampler.trust).astype(np.float32)
     if not say.any():
         return sampler.draw(labels, tuning.FINAL_EFFORT)
     community, log_odds = learner.soft_assignment()
@@ -170,9 +180,11 @@ def _within_components(labels: Labels, graph: Graph) -> Labels:
     return np.unique(graph.component.astype(np.int64) << 32 | labels, return_inverse=True)[1].astype(np.int32)
 
 
-def _falls_into_pieces(graph: Graph) -> bool:
-    """Whether the components are more than a sparse random network has: one giant, and crumbs with hardly a cycle."""
+def _crumbs(graph: Graph) -> NDArray[np.bool_]:
+    """For each component, whether it is of the kind that a sparse random network sheds beside its giant one."""
     nodes = np.bincount(graph.component)
-    edges = np.bincount(graph.component, np.diff(graph.node_start)) / 2
-    tight = (edges > nodes) | (edges == nodes) & (nodes <= 3)
-    return bool(edges.max() <= edges.sum() / 2 or np.delete(tight, edges.argmax()).any())
+    if len(nodes) == 1:
+        return np.zeros(1, bool)
+    edges = np.bincount(graph.component[np.unique(graph.edges.pair) >> 32])
+    sheds = edges.max() > edges.sum() / 2 and edges.sum() < graph.n_nodes * np.log(graph.n_nodes)
+    return sheds & (edges <= nodes) & (edges < tuning.CRUMB * edges.sum())

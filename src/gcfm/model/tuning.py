@@ -2,17 +2,20 @@
 
 # ---- Encoding
 
+# No edge counts for more than this many average ones. Otherwise a single heavy edge passes for a community.
+HEAVIEST = 2.5
 # Hidden pairs train the auto-encoders. Hiding more weakens the encoding; beyond the cap, more examples change nothing.
 HIDDEN_SHARE = 0.15
 MOST_HIDDEN = 60_000
 # Rounds of subspace iteration, each a Chebyshev filter of this degree. Layer weights are re-estimated between rounds.
 ENCODING_ROUNDS = 3
 FILTER_DEGREE = 4
-# A layer's own hidden edges count this much, beside the other layers', in saying what the shared structure is. It is
-# under one half so that two layers that agree outvote a stronger one, and above zero so that a lone layer is heard.
-OWN_SAY = 0.25
 # No layer is silenced, because it may be all that is known about some nodes.
 LEAST_LAYER_WEIGHT = 0.02
+# A layer with less than this share of the top weight is not heard until it proves to agree with the communities: its
+# rate within them must exceed its background by this factor, and by more than chance.
+DISSENT = 0.1
+AGREEMENT = 1.15
 # Hidden edges show structure at this many standard errors: about one false alarm in a thousand over all directions.
 SIGNIFICANT = 4.0
 
@@ -43,6 +46,8 @@ FINAL_EFFORT = 500
 CHEAP_EDGES = 50_000
 # Splitting and merging stop once a round changes the number of communities by no more than this share.
 SETTLED = 0.03
+# Evidence, in nats, that a split needs beyond its cost if hidden edges show no structure: odds of about 50 to 1.
+DECISIVE = 4.0
 # Unexplained triangles per edge that sampling error alone can produce where the block model is right.
 FEW_TRIANGLES = 0.02
 # With t unexplained triangles per edge, a border needs a margin of 1 + t. Pieces of a continuum reach about that, as
@@ -50,3 +55,8 @@ FEW_TRIANGLES = 0.02
 CLEAR_OF_TRIANGLES = 1.5
 # With k given, a group this much smaller than the mean does not use up one of the k if larger groups are on offer.
 SIZEABLE = 0.1
+# A component with less than this share of the edges, and no more edges than nodes, can arise by chance.
+CRUMB = 0.05
+# The say of the network's q where the edges do not support a split: enough to hold it in place. A full say would count
+# the edges twice, since q comes from them too.
+UNSUPPORTED_SAY = 0.4

@@ -59,6 +59,19 @@ class Blocks:
         """Community a is `first` in the entries ``start[a]:start[a + 1]``."""
         return np.searchsorted(self.first, np.arange(self.k + 1, dtype=np.int32))
 
+    @property
+    def chance(self) -> NDArray[np.float64]:
+        """What `inside` would be if edges ignored the communities."""
+        return self.volume**2 / self.total
+
+    def without(self, layers: NDArray[np.bool_]) -> Blocks:
+        """The counts if these layers said nothing either way."""
+        if not layers.any():
+            return self
+        kept = ~layers[self.layer]
+        between = (column[kept] for column in (self.first, self.second, self.layer, self.between))
+        return Blocks(self.size, self.volume, np.where(layers, self.chance, self.inside), *between)
+
     def flatten(self, layer_weights: NDArray) -> sp.csr_array:
         """The counts between different communities in the weighted sum of the layers."""
         weighted = self.between * layer_weights[self.layer]

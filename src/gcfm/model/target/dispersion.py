@@ -26,17 +26,19 @@ class Dispersion:
         self.first = weight[entry].astype(np.float64)
         self.path = self.first * weight[other] * degree * (self.j != self.h)
         layer = graph.copy_layer[np.searchsorted(graph.edge_start, entry, side="right") - 1]
-        self.independent = (self.first * layer_weights[layer]).sum()
+        self.independent = self.first * layer_weights[layer]
         ends = np.concatenate([self.i, self.h]), np.concatenate([self.j, self.j])
         self.pair, self.closing = np.split(graph.weight_between(*ends, layer_weights), 2)
 
-    def of_pairs(self, labels: Labels, rates: Rates) -> float:
-        """The variance of a pair's weight over that of a Poisson count.
+    def of_pairs(self, labels: Labels, rates: Rates) -> tuple[float, float]:
+        """The variance of a pair's weight over that of a Poisson count: of all pairs, and of those within communities.
 
         Above 1 where layers repeat each other's edges; below 1 where most of the possible edges exist.
         """
         expected = np.minimum(self._expected(self.i, self.j, labels, rates), self.pair)
-        return max(float((self.first * (self.pair - expected)).sum() / self.independent), tuning.LEAST_DISPERSION)
+        variance, inside = self.first * (self.pair - expected), labels[self.i] == labels[self.j]
+        overall, within = (variance[at].sum() / (self.independent[at].sum() + 1e-300) for at in (slice(None), inside))
+        return max(float(overall), tuning.LEAST_DISPERSION), float(within)
 
     def triangles(self, labels: Labels, rates: Rates) -> float:
         """Triangles per edge that the communities do not explain, less two standard errors."""

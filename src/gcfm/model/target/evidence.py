@@ -32,7 +32,7 @@ class Rivals:
     attraction: NDArray[np.float64]
 
     @classmethod
-    def weigh(cls, target: Target, rates: Rates, sharpness: float) -> Rivals:
+    def weigh(cls, target: Target, rates: Rates, sharpness: float, surcharge: float = 0.0) -> Rivals:
         blocks = rates.blocks
         partner, attraction = blocks.closest(rates.layer_weights, _PARTNERS)
         a, slot = np.nonzero(partner >= 0)
@@ -43,7 +43,7 @@ class Rivals:
         sizes = blocks.size[pairs]
         naming = entr(sizes).sum(1) - entr(sizes.sum(1))
         left_open = (_entropy_between(target.membership, pairs) + _entropy_between(target.conditional, pairs)) / 2
-        cost = np.maximum(naming - left_open, 0) + np.log(len(target.labels)) / 2
+        cost = np.maximum(naming - left_open, 0) + np.log(len(target.labels)) / 2 + surcharge
         return cls(pairs, rates.separation(pairs, sharpness) / cost, attraction[a, slot][first])
 
     def typical_margin(self, target: Target) -> float:
@@ -54,11 +54,14 @@ class Rivals:
         return float(np.median(margins[margins < np.inf])) if len(self.pairs) else np.inf
 
 
-def merge_unsupported(target: Target, sampler: Sampler, needed: float = 1.0) -> Target:
-    """Merge rivals, weakest first, until all margins reach 1, and reach `needed` where modularity favours merging."""
+def merge_unsupported(target: Target, sampler: Sampler, needed: float = 1.0, surcharge: float = 0.0) -> Target:
+    """Merge rivals, weakest first, until all margins reach 1, and reach `needed` where modularity favours merging.
+
+    `surcharge` is added to the description length of every community.
+    """
     target = _without_empty(target)
     while True:
-        rivals = Rivals.weigh(target, sampler.fit(target.labels), sampler.sharpness)
+        rivals = Rivals.weigh(target, sampler.fit(target.labels), sampler.split_sharpness, surcharge)
         weak = np.flatnonzero(rivals.margin < np.where(rivals.attraction > 1, needed, 1))
         if not len(weak):
             return target

@@ -52,20 +52,40 @@ class Sampler:
     ----------
     sharpness
         What an edge's vote is multiplied by: `trust` over the dispersion at the start of the latest draw.
+    split_sharpness
+        The same for weighing a split, which turns on the edges within communities. Those vary more if they are heavier.
     region
         No node takes a community from outside its region. At first these are the connected components.
+    muted
+        Layers that have no vote. A strong layer with a structure of its own would otherwise take the communities over.
+    doubt
+        The share of nodes that moved in a recent sweep.
     ties
         Whether the rates may tie communities to each other.
     """
 
-    def __init__(self, graph: Graph, layer_weights: NDArray, rng: np.random.Generator) -> None:
+    def __init__(self, graph: Graph, layer_weights: NDArray, contrary: NDArray, rng: np.random.Generator) -> None:
         self.graph, self.region = graph, graph.component
+        # A layer that is all there is to go by for many of its nodes contradicts nobody.
+        covered = graph.degree(~contrary)[graph.copy_node] > 0
+        self.muted = contrary & (np.bincount(graph.copy_layer, graph.copy_degree * covered) > graph.volume / 2)
         self.dispersion, self.sweeper = Dispersion(graph, layer_weights, rng), Sweeper(graph, rng)
-        self.trust = self.sharpness = 1.0
+        self.trust = self.sharpness = self.split_sharpness = 1.0
         self.doubt, self.ties = 1.0, True
 
     def fit(self, labels: Labels, k: int | None = None) -> Rates:
-        return Rates.fit(Blocks.count(self.graph, labels, k), self.sharpness, self.ties)
+        return Rates.fit(Blocks.count(self.graph, labels, k).without(self.muted), self.sharpness, self.ties)
+
+    def unmute(self, labels: Labels) -> bool:
+        """Hear those muted layers that agree with these communities. Returns whether there are any."""
+        if not self.muted.any():
+            return False
+        blocks = Blocks.count(self.graph, labels)
+        inside, chance, total = blocks.inside.sum(0), blocks.chance.sum(0), blocks.total
+        clear = inside * (total - chance) > tuning.AGREEMENT * chance * (total - inside)
+        agree = self.muted & clear & (inside - chance > tuning.SIGNIFICANT * np.sqrt(2 * chance))
+        self.muted = self.muted & ~agree
+        return bool(agree.any())
 
     def triangles(self, labels: Labels) -> float:
         """Triangles per edge that these communities leave unexplained, even with ties."""
@@ -83,7 +103,8 @@ class Sampler:
             home[start] = self.region
             allowed = home[lean[0]] == self.region[:, None]
             lean = np.where(allowed, lean[0], start[:, None]), lean[1] * allowed
-        self.sharpness = self.trust / self.dispersion.of_pairs(labels, rates)
+        overall, within = self.dispersion.of_pairs(labels, rates)
+        self.sharpness, self.split_sharpness = self.trust / overall, self.trust / max(overall, within)
 
         def sweep(record: Table) -> float:
             return self.sweeper.sweep(labels, rates, self.sharpness, self.region, lean or nothing, record)
