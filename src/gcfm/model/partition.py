@@ -16,6 +16,11 @@ def compact(labels: NDArray) -> Labels:
     return (np.cumsum(np.bincount(labels) > 0) - 1).astype(np.int32)[labels]
 
 
+def intersect(a: NDArray, b: NDArray) -> Labels:
+    """The partition in which two nodes are together if they are together in both."""
+    return np.unique(a.astype(np.int64) << 32 | b, return_inverse=True)[1].astype(np.int32)
+
+
 def members(labels: Labels, k: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """``order, start`` such that group c holds the nodes ``order[start[c]:start[c + 1]]``."""
     order = np.argsort(labels.astype(np.min_scalar_type(k)), kind="stable")

@@ -37,6 +37,10 @@ CANDIDATES = 12
 LEAST_DISPERSION = 0.25
 # Paths of two edges sampled to estimate dispersion: about 0.05 triangles per edge of error at mean degree 40.
 WEDGES = 20_000
+# Pairs that expect more than this share of an edge are, in a sparse network, pairs of hubs.
+LIKELY_EDGE = 0.25
+# Unexplained triangles per edge that sampling error alone can produce where the block model is right.
+FEW_TRIANGLES = 0.1
 # Burn-in ends once the share of nodes that move stops falling, or after this many sweeps.
 MOST_BURN_IN = 24
 # Sweeps averaged into the target, per unit share of nodes that move in a sweep, while searching and for the answer.
@@ -48,8 +52,10 @@ CHEAP_EDGES = 50_000
 SETTLED = 0.03
 # Evidence, in nats, that a split needs beyond its cost if hidden edges show no structure: odds of about 50 to 1.
 DECISIVE = 4.0
-# Unexplained triangles per edge that sampling error alone can produce where the block model is right.
-FEW_TRIANGLES = 0.02
+# A layer sees two communities as one if the rate between them is within this factor of the rates within. Ties that
+# hold less than the second share of the edges are too few to judge by.
+AS_ONE = 1.5
+FEW_TIES = 0.02
 # With t unexplained triangles per edge, a border needs a margin of 1 + t. Pieces of a continuum reach about that, as
 # they grow until they do, so the finest level as a whole must clear 1 + 1.5 t.
 CLEAR_OF_TRIANGLES = 1.5

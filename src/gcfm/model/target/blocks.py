@@ -64,6 +64,10 @@ class Blocks:
         """What `inside` would be if edges ignored the communities."""
         return self.volume**2 / self.total
 
+    def surplus(self, layer_weights: NDArray) -> float:
+        """Edge ends inside communities beyond chance, in the weighted sum of the layers: modularity, unnormalised."""
+        return float(((self.inside - self.chance) * layer_weights).sum())
+
     def without(self, layers: NDArray[np.bool_]) -> Blocks:
         """The counts if these layers said nothing either way."""
         if not layers.any():

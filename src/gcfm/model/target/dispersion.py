@@ -18,17 +18,17 @@ class Dispersion:
     def __init__(self, graph: Graph, layer_weights: NDArray, rng: np.random.Generator) -> None:
         self.graph, self.layer_weights = graph, layer_weights
         weight = graph.flatten(layer_weights).data
-        entry = np.sort(rng.integers(0, len(weight), min(tuning.WEDGES, 4 * len(weight))))
+        entry = np.sort(rng.integers(0, len(weight), min(tuning.WEDGES, 4 * len(weight) + 1000)))
         self.i = np.searchsorted(graph.node_start, entry, side="right").astype(np.int32) - 1
         degree = np.diff(graph.node_start)[self.i]
         other = graph.node_start[self.i] + rng.integers(0, degree)
         self.j, self.h = graph.neighbour[entry], graph.neighbour[other]
-        self.first = weight[entry].astype(np.float64)
-        self.path = self.first * weight[other] * degree * (self.j != self.h)
+        self.first, self.second = weight[entry].astype(np.float64), weight[other]
+        self.path = self.first * self.second * degree * (self.j != self.h)
         layer = graph.copy_layer[np.searchsorted(graph.edge_start, entry, side="right") - 1]
         self.independent = self.first * layer_weights[layer]
-        ends = np.concatenate([self.i, self.h]), np.concatenate([self.j, self.j])
-        self.pair, self.closing = np.split(graph.weight_between(*ends, layer_weights), 2)
+        ends = np.concatenate([self.i, self.i, self.h]), np.concatenate([self.j, self.h, self.j])
+        self.pair, self.other_pair, self.closing = np.split(graph.weight_between(*ends, layer_weights), 3)
 
     def of_pairs(self, labels: Labels, rates: Rates) -> tuple[float, float]:
         """The variance of a pair's weight over that of a Poisson count: of all pairs, and of those within communities.
@@ -42,10 +42,32 @@ class Dispersion:
 
     def triangles(self, labels: Labels, rates: Rates) -> float:
         """Triangles per edge that the communities do not explain, less two standard errors."""
-        excess = self.path * (self.closing - self._expected(self.j, self.h, labels, rates))
-        return max(
-            0.0, float((excess.sum() - 2 * np.sqrt(np.square(excess).sum())) / (self.first * self.pair**2).sum())
+        expected = self._expected(self.j, self.h, labels, rates)
+        excess = self.path * (self.closing - expected)
+        # Hubs often avoid each other. Counted apart, they cannot cancel the clustering among ordinary nodes.
+        likely = expected > tuning.LIKELY_EDGE * self.first.mean()
+        clear = (part.sum() - 2 * np.sqrt(np.square(part).sum()) for part in (excess[likely], excess[~likely]))
+        return float(sum(max(0.0, part) for part in clear) / (self.first * self.pair**2).sum())
+
+    def clustered(self, rates: Rates) -> bool:
+        """Whether there are clearly more triangles than in a random network, given the `rates` of one community.
+
+        They must be twice as many, and either three standard deviations more or enough to close most paths.
+        """
+        degree = np.diff(self.graph.node_start)
+        spare = (1 - 1 / degree[self.j]) * (1 - 1 / degree[self.h])  # each end has spent one edge on the path
+        chance = spare * self._expected(self.j, self.h, np.zeros(self.graph.n_nodes, np.int32), rates)
+        observed, expected = (self.path * self.closing).sum(), (self.path * chance).sum()
+        if observed <= 2 * expected:
+            return False
+        # The sample meets a triangle once for each of its six paths, and each combination of its edges' layers.
+        closed = self.closing > 0
+        repeats = (self.pair / self.first * self.other_pair / self.second)[closed]
+        count = (
+            ((self.j != self.h) * degree[self.i])[closed] @ (1 / repeats) * len(self.graph.neighbour) / len(closed) / 6
         )
+        by_chance = count * expected / observed
+        return bool(count > by_chance + 3 * np.sqrt(by_chance) + 1 or self.path[closed].sum() > self.path.sum() / 2)
 
     def _expected(self, u: NDArray, v: NDArray, labels: Labels, rates: Rates) -> NDArray[np.float64]:
         model = rates.unit * self.layer_weights, rates.within, rates.tie_start, rates.tie_to, rates.tie

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gcfm.model import tuning
 from gcfm.model.parallel import kernel
 from gcfm.model.partition import Labels, compact, roots
-from gcfm.model.target.rates import Rates
+from gcfm.model.target.blocks import Blocks
 
 
 class Ladder:
@@ -21,8 +21,7 @@ class Ladder:
         raises modularity. Communities with no path between them never join.
     """
 
-    def __init__(self, rates: Rates) -> None:
-        blocks, weights = rates.blocks, rates.layer_weights
+    def __init__(self, blocks: Blocks, weights: NDArray) -> None:
         self.size = blocks.size
         flat = blocks.flatten(weights)
         volume = blocks.scaled_volume(weights)

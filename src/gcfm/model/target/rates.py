@@ -36,6 +36,8 @@ class Rates:
     tie_start, tie_to, tie
         With ``r = c * n_layers + s``, entries ``tie_start[r]:tie_start[r + 1]`` hold the communities that c is tied to
         in layer s, and the rates as multiples of the background.
+    observed_tie
+        The same rates before they were capped.
     """
 
     blocks: Blocks
@@ -45,6 +47,7 @@ class Rates:
     tie_start: NDArray[np.int32]
     tie_to: NDArray[np.int32]
     tie: NDArray[np.float64]
+    observed_tie: NDArray[np.float64]
 
     @classmethod
     def fit(cls, blocks: Blocks, sharpness: float, ties: bool) -> Rates:
@@ -56,7 +59,10 @@ class Rates:
         row = b.first[tied] * len(background) + b.layer[tied]
         tied = tied[np.argsort(row, kind="stable")]
         start = np.cumsum(np.bincount(row + 1, minlength=within.size + 1), dtype=np.int32)
-        return cls(blocks, choices, background, within, start, b.second[tied], tie[tied])
+        ceiling = np.sqrt(within[b.first[tied], b.layer[tied]] * within[b.second[tied], b.layer[tied]])
+        return cls(
+            blocks, choices, background, within, start, b.second[tied], np.minimum(tie[tied], ceiling), tie[tied]
+        )
 
     @property
     def unit(self) -> NDArray[np.float64]:
@@ -67,6 +73,15 @@ class Rates:
     def layer_weights(self) -> NDArray[np.float64]:
         """The vote of an edge in each layer: log(rate within / background), averaged over the layer's edge ends."""
         return np.maximum((self.blocks.volume * np.log(self.within)).sum(0) / self.blocks.total, 1e-6)
+
+    def tied_share(self) -> tuple[float, float]:
+        """The share of edges that lie in ties, and the share of those whose layer sees the two communities as one."""
+        first, layer = np.divmod(np.repeat(np.arange(self.within.size), np.diff(self.tie_start)), len(self.background))
+        volume, within = self.blocks.volume, self.within
+        edges = self.observed_tie * volume[first, layer] * volume[self.tie_to, layer] * self.unit[layer]
+        gap = np.log(self.observed_tie / np.sqrt(within[first, layer] * within[self.tie_to, layer]))
+        as_one = edges[np.abs(gap) < np.log(tuning.AS_ONE)].sum()
+        return float(edges.sum() / volume.sum()), float(as_one / edges.sum()) if len(edges) else 1.0
 
     def separation(self, pairs: NDArray[np.intp], sharpness: float) -> NDArray[np.float64]:
         """The log-likelihood, net of the cost of the rates, that merging each pair of communities would lose."""
@@ -148,8 +163,7 @@ def _fit(
 
     for t in np.flatnonzero(tie):
         a, b, s = first[t], second[t], layer[t]
-        rate = between[t] * total[s] / (volume[a, s] * volume[b, s] * background[s])
-        tie[t] = min(rate, np.sqrt(within[a, s] * within[b, s]))
+        tie[t] = between[t] * total[s] / (volume[a, s] * volume[b, s] * background[s])
     return background, within, tie
 
 

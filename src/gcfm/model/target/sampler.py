@@ -76,8 +76,20 @@ class Sampler:
     def fit(self, labels: Labels, k: int | None = None) -> Rates:
         return Rates.fit(Blocks.count(self.graph, labels, k).without(self.muted), self.sharpness, self.ties)
 
-    def unmute(self, labels: Labels) -> bool:
-        """Hear those muted layers that agree with these communities. Returns whether there are any."""
+    def reconsider(self, labels: Labels) -> bool:
+        """Check the model's two assumptions about the layers against these communities. Returns whether one changed."""
+        return self._unmute(labels) | self._drop_ties(labels)
+
+    def _drop_ties(self, labels: Labels) -> bool:
+        """Ties are for layers that see communities as one. If they fit hubs or geometry, they justify any split."""
+        if not self.ties:
+            return False
+        tied, as_one = self.fit(labels).tied_share()
+        self.ties = tied < tuning.FEW_TIES or as_one >= 0.5
+        return not self.ties
+
+    def _unmute(self, labels: Labels) -> bool:
+        """Hear those muted layers that agree with the communities."""
         if not self.muted.any():
             return False
         blocks = Blocks.count(self.graph, labels)

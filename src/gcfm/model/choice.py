@@ -1,0 +1,129 @@
+"""The number of communities: chosen from the evidence, or exactly as given."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import Tensor
+
+from gcfm.model import centres, tuning
+from gcfm.model.graph import Graph
+from gcfm.model.learner import Learner
+from gcfm.model.partition import Labels, compact, intersect
+from gcfm.model.target.blocks import Blocks
+from gcfm.model.target.evidence import Rivals, merge_unsupported
+from gcfm.model.target.ladder import Ladder
+from gcfm.model.target.sampler import Sampler, Target
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """Where the last round of self-training starts.
+
+    Attributes
+    ----------
+    verdict
+        How the groups came about, for the user.
+    unsupported
+        Whether a node's group has a border that the edges' votes alone would not hold: for each node, or for all.
+    """
+
+    labels: Labels
+    verdict: str
+    unsupported: NDArray[np.bool_] | bool = False
+    has_structure: bool = True
+
+
+def choose(finest: Target, learner: Learner, sampler: Sampler) -> Choice:
+    """Take the strongest kind of evidence that there is: blocks, components, hidden edges, or triangles."""
+    graph, encoding = learner.graph, learner.encoding
+    if finest.k > graph.component.max() + 1:
+        level = _best_level(finest, sampler)
+        if level.labels.max() > graph.component.max():
+            return level
+    crumbs = _crumbs(graph)
+    if np.count_nonzero(~crumbs) > 1:
+        return Choice(graph.component, "The communities are the network's connected components.")
+
+    one = np.zeros(graph.n_nodes, np.int32)
+    if encoding.significant:
+        seeds = centres.k_means(learner.z, max(2, encoding.directions_above(tuning.SIGNIFICANT - 1) + 1))
+        labels = intersect(graph.component, np.where(crumbs[graph.component], 0, seeds))
+        why = "the communities predict hidden edges, but their borders are uncertain"
+    elif sampler.dispersion.clustered(sampler.fit(one)):
+        labels = _from_single_nodes(learner).at_resolution(1)
+        why = "there are more triangles than by chance, so the nodes are grouped by modularity"
+    else:
+        labels, why = one, ""
+    if labels.any():
+        return Choice(labels, f"The evidence is weak: {why}.", unsupported=True)
+    verdict = "No community structure: no grouping explains the edges better than the nodes' degrees do."
+    return Choice(one, verdict, has_structure=False)
+
+
+def exactly(k: int, finest: Target, learner: Learner, sampler: Sampler) -> Choice:
+    """k groups: the supported ones joined along the ladder, or split further in the embedding."""
+    graph, z = learner.graph, learner.z
+    # Crumbs use up none of the k. They start in the largest community.
+    labels = compact(np.where(_crumbs(graph)[graph.component], np.bincount(finest.labels).argmax(), finest.labels))
+    supported, verdict = labels.max() + 1, "The number of communities was given"
+    has_structure = bool(supported > 1) or choose(finest, learner, sampler).has_structure
+    if not has_structure:
+        verdict = f"No community structure. {verdict}"
+
+    if k <= supported:
+        rates = sampler.fit(labels)
+        groups = _largest(k, Ladder(rates.blocks, rates.layer_weights).with_groups(k)[labels], z)
+        return Choice(groups, f"{verdict}.", has_structure=has_structure)
+    if supported > 1:
+        groups = centres.split_to(z, labels, k)
+        verdict = f"{verdict}. The edges support no more than {supported:,}."
+        return Choice(groups, verdict, unsupported=np.isin(labels, labels[groups != labels]))
+    # Hiding edges cuts a path or a tree apart, so the embedding is not always the better guide.
+    options = centres.split_to(z, centres.k_means(z, k), k), _largest(k, _from_single_nodes(learner).with_groups(k), z)
+    groups = max(options, key=lambda option: Blocks.count(graph, option).surplus(learner.encoding.layer_weights))
+    return Choice(groups, f"{verdict}; the edges give little support to the borders.", True, has_structure)
+
+
+def _best_level(finest: Target, sampler: Sampler) -> Choice:
+    """The finest partition if its communities stand apart; otherwise the level of highest modularity above it.
+
+    A block model also cuts a continuum, such as a nearest-neighbour graph, into pieces. Those leave triangles
+    unexplained. A triangle that crosses a border does so twice, so t of them per edge make the evidence for the border
+    1 + t times weaker than it looks.
+    """
+    rates, triangles = sampler.fit(finest.labels), sampler.triangles(finest.labels)
+    margin = Rivals.weigh(finest, rates, sampler.split_sharpness).typical_margin(finest)
+    if margin >= 1 + tuning.CLEAR_OF_TRIANGLES * triangles:
+        labels = merge_unsupported(finest, sampler, needed=1 + triangles).labels
+        verdict = "Each community stands apart from its neighbours, and no further split is supported."
+    else:
+        labels = Ladder(rates.blocks, rates.layer_weights).at_resolution(1)[finest.labels]
+        verdict = "The communities are the level of highest modularity. Finer groups exist, but blend into each other."
+    return Choice(labels, verdict)
+
+
+def _crumbs(graph: Graph) -> NDArray[np.bool_]:
+    """For each component, whether it is of the kind that a sparse random network sheds beside its giant one."""
+    nodes = np.bincount(graph.component)
+    if len(nodes) == 1:
+        return np.zeros(1, bool)
+    edges = np.bincount(graph.component[np.unique(graph.edges.pair) >> 32])
+    sheds = edges.max() > edges.sum() / 2 and edges.sum() < graph.n_nodes * np.log(graph.n_nodes)
+    return sheds & (edges <= nodes) & (edges < tuning.CRUMB * edges.sum())
+
+
+def _from_single_nodes(learner: Learner) -> Ladder:
+    alone = np.arange(learner.graph.n_nodes, dtype=np.int32)
+    return Ladder(Blocks.count(learner.graph, alone), learner.encoding.layer_weights)
+
+
+def _largest(k: int, labels: Labels, z: Tensor) -> Labels:
+    """The k largest groups, with each other group added to the one nearest to it in the embedding."""
+    largest = np.argsort(-np.bincount(labels), kind="stable")[:k]
+    means = centres.means(z, labels)
+    into = centres.nearest(means, means[largest.tolist()])
+    into[largest] = np.arange(k)
+    return into[labels]

@@ -1,0 +1,55 @@
+"""The finest partition that the edges support. The embedding proposes groups and splits; the target weighs them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from gcfm.model import centres, tuning
+from gcfm.model.learner import Learner
+from gcfm.model.partition import Labels, intersect
+from gcfm.model.target.evidence import merge_unsupported
+from gcfm.model.target.sampler import Sampler, Target
+from gcfm.options import Progress
+
+
+def grow(learner: Learner, sampler: Sampler, report: Progress) -> Target:
+    """Start from k-means, then split every community and merge back what does not hold, until none are gained."""
+    graph = learner.graph
+    informative = learner.encoding.directions_above(2)
+    seeds = centres.k_means(learner.z, min(graph.n_nodes // 3, 2 * informative + 4))
+    first = target = _settle(intersect(graph.component, seeds), sampler)
+    if target.k > 1:
+        learner.self_train(target.membership)
+
+    # When every dimension is in use, or most splits have held, many communities are still to come: split into four.
+    hurry, triangles, to_go, done = informative == learner.model.width, np.inf, 0.3, False
+    while not done:
+        report("Splitting and merging", 0.8 - to_go)
+        halves = centres.split(learner.z, target.labels)
+        proposed = centres.split(learner.z, halves) if hurry and 8 * halves.max() < graph.n_nodes else halves
+        before, target = target.k, _settle(proposed, sampler)
+        done = target.k - before <= tuning.SETTLED * (before - graph.component.max())
+        hurry, to_go = target.k > 0.8 * proposed.max(), to_go * 0.6
+
+        # Layers that are unions of cliques also see communities as one, so ties would cut them up without end. They
+        # give themselves away by triangles that splitting does not explain.
+        if sampler.ties and sampler.fit(target.labels).tied_share()[0] > tuning.FEW_TIES:
+            earlier, triangles = triangles, sampler.triangles(target.labels)
+            if triangles > tuning.FEW_TRIANGLES and (done or triangles > earlier / 2):
+                sampler.ties = hurry = done = False
+                target = _settle(first.labels, sampler)
+
+    if learner.encoding.significant:
+        return target
+    # Many splits were tried. With no hidden edges to speak for the outcome, it must win once more, and clearly.
+    return merge_unsupported(sampler.draw(target.labels, tuning.SEARCH_EFFORT), sampler, surcharge=tuning.DECISIVE)
+
+
+def _settle(labels: Labels, sampler: Sampler) -> Target:
+    """Let nodes move and unsupported communities merge, in turn, until few communities go."""
+    while True:
+        drawn = sampler.draw(labels, tuning.SEARCH_EFFORT)
+        target = merge_unsupported(drawn, sampler)
+        if not sampler.reconsider(target.labels) and target.k >= (1 - tuning.SETTLED) * drawn.k:
+            return target
+        labels = target.labels
