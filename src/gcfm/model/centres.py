@@ -79,7 +79,7 @@ def _bisect(
         for i, j in np.ndindex(n, width):
             rows[i, j] = z[order[first + i], j]
             mean[j] += rows[i, j] / n
-        longest, farthest = 0.0, 0
+        longest, farthest = np.float32(0), 0
         for i in range(n):
             for j in range(width):
                 rows[i, j] -= mean[j]
@@ -94,7 +94,7 @@ def _bisect(
             for i in range(n):
                 along = _dot(rows[i], direction)
                 side[order[first + i]] = along > cut
-                count += along > cut
+                count += 1 if along > cut else 0
                 pull = along if step < power else np.float32(1 if along > cut else 0)
                 for j in range(width):
                     total[j] += pull * rows[i, j]

@@ -13,7 +13,7 @@ from gcfm.model.graph import Graph
 from gcfm.model.learner import Learner
 from gcfm.model.partition import Labels, compact, intersect
 from gcfm.model.target.blocks import Blocks
-from gcfm.model.target.evidence import Rivals, merge_unsupported
+from gcfm.model.target.evidence import Rivals, merge_unsupported, naming_cost
 from gcfm.model.target.ladder import Ladder
 from gcfm.model.target.sampler import Sampler, Target
 
@@ -78,7 +78,7 @@ def exactly(k: int, finest: Target, learner: Learner, sampler: Sampler) -> Choic
         groups = _largest(k, Ladder(rates.blocks, rates.layer_weights).with_groups(k)[labels], z)
         return Choice(groups, f"{verdict}.", has_structure=has_structure)
     if supported > 1:
-        groups = centres.split_to(z, labels, k)
+        groups = _split_to(k, labels, z, sampler)
         verdict = f"{verdict}. The edges support no more than {supported:,}."
         return Choice(groups, verdict, unsupported=np.isin(labels, labels[groups != labels]))
     # Hiding edges cuts a path or a tree apart, so the embedding is not always the better guide.
@@ -103,6 +103,21 @@ def _best_level(finest: Target, sampler: Sampler) -> Choice:
         labels = Ladder(rates.blocks, rates.layer_weights).at_resolution(1)[finest.labels]
         verdict = "The communities are the level of highest modularity. Finer groups exist, but blend into each other."
     return Choice(labels, verdict)
+
+
+def _split_to(k: int, labels: Labels, z: Tensor, sampler: Sampler) -> Labels:
+    """Make the splits that come closest to being supported, until there are k groups."""
+    while (missing := k - labels.max() - 1) > 0:
+        halves = centres.split(z, labels)
+        parent = np.empty(halves.max() + 1, np.intp)
+        parent[halves] = labels
+        new = np.arange(labels.max() + 1, len(parent))
+        pairs, rates = np.column_stack([parent[new], new]), sampler.fit(halves)
+        merit = rates.separation(pairs, sampler.split_sharpness) / naming_cost(rates.blocks.size[pairs])
+        kept = new[np.argsort(-merit, kind="stable")[:missing]]
+        parent[kept] = kept
+        labels = compact(parent[halves])
+    return labels
 
 
 def _crumbs(graph: Graph) -> NDArray[np.bool_]:

@@ -79,7 +79,7 @@ class Graph:
         """Layer weights under which a sparse layer and a dense one count about the same."""
         return 1 / (1 + self.mean_degree)
 
-    def degree(self, layer_weights: NDArray) -> NDArray[np.float64]:
+    def degree(self, layer_weights: NDArray) -> NDArray:
         """Each node's degree in the weighted sum of the layers."""
         return np.bincount(self.copy_node, self.copy_degree * layer_weights[self.copy_layer], self.n_nodes)
 
@@ -112,7 +112,7 @@ def prepare(network: Multiplex, layer_weights: NDArray | None) -> tuple[Edges, N
     """
     share = np.ones(network.n_layers) if layer_weights is None else layer_weights / layer_weights.max()
     used = {s: _tempered(layer) for s, layer in enumerate(network.layers) if layer.n_edges and share[s] > 0}
-    order = sorted(used, key=lambda s: (len(used[s][0]), *map(zlib.crc32, used[s]), share[s]))
+    order = sorted(used, key=lambda s: (len(used[s][0]), *(zlib.crc32(column.data) for column in used[s]), share[s]))
     source, target, weight = (np.concatenate(column) for column in zip(*(used[s] for s in order), strict=True))
     layer = np.repeat(np.arange(len(order), dtype=np.int32), [len(used[s][0]) for s in order])
     if layer_weights is not None:
@@ -127,7 +127,7 @@ def prepare(network: Multiplex, layer_weights: NDArray | None) -> tuple[Edges, N
 
 
 def _tempered(layer: Layer) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
-    """Undirected edges with weights log(1 + w / median), capped, and scaled to vary as much as counts of the same mean would."""
+    """Undirected edges with weights log(1 + w / median), capped, and scaled so that they vary as counts would."""
     source, target, weight = layer.source, layer.target, layer.weight / layer.weight.max()
     if layer.directed:
         ends = np.minimum(source, target), np.maximum(source, target)

@@ -73,7 +73,7 @@ class Blocks:
         if not layers.any():
             return self
         kept = ~layers[self.layer]
-        between = (column[kept] for column in (self.first, self.second, self.layer, self.between))
+        between = self.first[kept], self.second[kept], self.layer[kept], self.between[kept]
         return Blocks(self.size, self.volume, np.where(layers, self.chance, self.inside), *between)
 
     def flatten(self, layer_weights: NDArray) -> sp.csr_array:
@@ -148,7 +148,7 @@ def _closest(
     for a in range(low, high):
         for t in range(start[a], start[a + 1]):
             tally[second[t]] += count[t]
-        closeness, weakest = np.full(partner.shape[1], -np.inf), 0
+        closeness, weakest = np.full(partner.shape[1], -np.inf), np.intp(0)
         for b in second[start[a] : start[a + 1]]:
             if tally[b] > 0:
                 expected = 0.0

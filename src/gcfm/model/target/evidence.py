@@ -40,10 +40,8 @@ class Rivals:
 
         # Saying which of the two each node is in costs their entropy. The part of it that the edges leave open is not
         # information, and is given back: the mean of these two entropies is Bethe's estimate of it, to first order.
-        sizes = blocks.size[pairs]
-        naming = entr(sizes).sum(1) - entr(sizes.sum(1))
         left_open = (_entropy_between(target.membership, pairs) + _entropy_between(target.conditional, pairs)) / 2
-        cost = np.maximum(naming - left_open, 0) + np.log(len(target.labels)) / 2 + surcharge
+        cost = np.maximum(naming_cost(blocks.size[pairs]) - left_open, 0) + np.log(len(target.labels)) / 2 + surcharge
         return cls(pairs, rates.separation(pairs, sharpness) / cost, attraction[a, slot][first])
 
     def typical_margin(self, target: Target) -> float:
@@ -52,6 +50,11 @@ class Rivals:
         np.minimum.at(weakest, self.pairs, self.margin[:, None])
         margins = weakest[target.labels]
         return float(np.median(margins[margins < np.inf])) if len(self.pairs) else np.inf
+
+
+def naming_cost(sizes: NDArray) -> NDArray[np.float64]:
+    """For each row of group sizes, the nats that it takes to say which of the groups each node is in."""
+    return entr(sizes).sum(1) - entr(sizes.sum(1))
 
 
 def merge_unsupported(target: Target, sampler: Sampler, needed: float = 1.0, surcharge: float = 0.0) -> Target:
@@ -86,7 +89,7 @@ def _entropy_between(membership: sp.csr_array, pairs: NDArray) -> NDArray[np.flo
     """For each pair of communities, the entropy that the nodes' memberships would lose if it were merged."""
     columns = membership[np.diff(membership.indptr) > 1].tocsc()
 
-    def entropy(matrix: sp.csc_array) -> NDArray[np.float64]:
+    def entropy(matrix: sp.csc_array) -> NDArray:
         column = np.repeat(np.arange(matrix.shape[1]), np.diff(matrix.indptr))
         return np.bincount(column, entr(matrix.data), matrix.shape[1])
 

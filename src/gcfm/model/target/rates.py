@@ -157,13 +157,14 @@ def _fit(
         for c, s in np.ndindex(k, n_layers):
             usual[s] += (inside[c, s] - background[s] * volume[c, s] ** 2 / total[s]) / total[s]
         for c, s in np.ndindex(k, n_layers):
-            chance = background[s] * max(volume[c, s], 1.0) / total[s]
+            chance = background[s] * np.maximum(volume[c, s], 1.0) / total[s]
             kept = (inside[c, s] - chance * volume[c, s] + prior_ends * usual[s]) / (volume[c, s] + prior_ends)
-            within[c, s] = 1 + max(kept, 0) / chance
+            within[c, s] = 1 + np.maximum(kept, 0.0) / chance
 
-    for t in np.flatnonzero(tie):
-        a, b, s = first[t], second[t], layer[t]
-        tie[t] = between[t] * total[s] / (volume[a, s] * volume[b, s] * background[s])
+    for t in range(len(tie)):
+        if tie[t]:
+            a, b, s = first[t], second[t], layer[t]
+            tie[t] = between[t] * total[s] / (volume[a, s] * volume[b, s] * background[s])
     return background, within, tie
 
 

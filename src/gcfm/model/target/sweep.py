@@ -2,8 +2,9 @@
 
 The log-odds of community c for node i are
 
-    log size_c + lean_ic + sharpness sum_s [ sum_j A_ijs log Omega_s[c, c_j] - sum_(j != i) d_is d_js Omega_s[c, c_j] / 2m_s
-                                             - d_is^2 Omega_s[c, c] / 4m_s ]
+    log size_c + lean_ic + sharpness sum_s (votes_s - expected_s)
+    votes_s    = sum_j A_ijs log Omega_s[c, c_j]
+    expected_s = d_is (sum_(j != i) d_js Omega_s[c, c_j] + d_is Omega_s[c, c] / 2) / 2m_s
 
 Only the communities that get a vote are scored. One more, that of a random node, stands in for all the others, which
 keeps the draw exact at a cost that does not grow with the number of communities.
