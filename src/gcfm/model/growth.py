@@ -16,7 +16,8 @@ def grow(learner: Learner, sampler: Sampler, report: Progress) -> Target:
     """Start from k-means, then split every community and merge back what does not hold, until none are gained."""
     graph = learner.graph
     informative = learner.encoding.directions_above(2)
-    seeds = centres.k_means(learner.z, min(graph.n_nodes // 3, 2 * informative + 4))
+    n_seeds = max(2 * informative + 4, min(tuning.LEAST_SEEDS, graph.n_nodes // 16))
+    seeds = centres.k_means(learner.z, min(n_seeds, graph.n_nodes // 3))
     first = target = _settle(intersect(graph.component, seeds), sampler)
     if target.k > 1:
         learner.self_train(target.membership)

@@ -48,6 +48,9 @@ SEARCH_EFFORT = 60
 FINAL_EFFORT = 500
 # Sweeps over this many edges cost so little that a strong signal is no reason to save on them.
 CHEAP_EDGES = 50_000
+# Starting groups, if the network has the nodes for them. Too many are merged quickly, but too few can each hold several
+# communities, and then differ too little to be split.
+LEAST_SEEDS = 24
 # Splitting and merging stop once a round changes the number of communities by no more than this share.
 SETTLED = 0.03
 # Evidence, in nats, that a split needs beyond its cost if hidden edges show no structure: odds of about 50 to 1.
