@@ -77,6 +77,7 @@ class Result:
         number[by_size] = np.arange(len(by_size))
 
         kept = membership[:, by_size].astype(np.float64).tocoo()
+        kept.data[kept.col == number[best][kept.row]] += 1e-9  # so that no tie can make argmax disagree with the label
         share = kept.data / kept.sum(1)[kept.row]
         n = network.n_nodes
         membership = sp.csr_array((share, (placed[kept.row], kept.col)), shape=(n, len(by_size)))
@@ -120,7 +121,8 @@ class Result:
 
 
 def likeliest(membership: sp.csr_array) -> NDArray[np.int32]:
-    """Each row's largest column; of equals, the first stored. No row may be empty."""
+    """Each row's largest column; of equals, the first. No row may be empty."""
+    membership = membership.sorted_indices()
     top = np.repeat(np.maximum.reduceat(membership.data, membership.indptr[:-1]), np.diff(membership.indptr))
     at = np.flatnonzero(membership.data == top)
     return membership.indices[at[np.searchsorted(at, membership.indptr[:-1])]].astype(np.int32)

@@ -95,7 +95,7 @@ def _best_level(finest: Target, sampler: Sampler) -> Choice:
     1 + t times weaker than it looks.
     """
     rates, triangles = sampler.fit(finest.labels), sampler.triangles(finest.labels)
-    margin = Rivals.weigh(finest, rates, sampler.split_sharpness).typical_margin(finest)
+    margin = Rivals.weigh(finest, sampler).typical_margin(finest)
     if margin >= 1 + tuning.CLEAR_OF_TRIANGLES * triangles:
         labels = merge_unsupported(finest, sampler, needed=1 + triangles).labels
         verdict = "Each community stands apart from its neighbours, and no further split is supported."

@@ -46,6 +46,8 @@ MOST_BURN_IN = 24
 # Sweeps averaged into the target, per unit share of nodes that move in a sweep, while searching and for the answer.
 SEARCH_EFFORT = 60
 FINAL_EFFORT = 500
+# Draws, besides the last, that the evidence for a split is averaged over. One alone merges weak communities by chance.
+EARLIER_DRAWS = 4
 # Sweeps over this many edges cost so little that a strong signal is no reason to save on them.
 CHEAP_EDGES = 50_000
 # Starting groups, if the network has the nodes for them. Too many are merged quickly, but too few can each hold several

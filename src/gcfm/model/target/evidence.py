@@ -9,7 +9,6 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from scipy.special import entr
 
-from gcfm.model.target.rates import Rates
 from gcfm.model.target.sampler import Sampler, Target
 
 _PARTNERS = 3  # a community's duplicate is among the few that it shares most edges with
@@ -32,17 +31,19 @@ class Rivals:
     attraction: NDArray[np.float64]
 
     @classmethod
-    def weigh(cls, target: Target, rates: Rates, sharpness: float, surcharge: float = 0.0) -> Rivals:
-        blocks = rates.blocks
-        partner, attraction = blocks.closest(rates.layer_weights, _PARTNERS)
+    def weigh(cls, target: Target, sampler: Sampler, surcharge: float = 0.0) -> Rivals:
+        draws = [sampler.fit(labels, target.k) for labels in (target.labels, *target.earlier)]
+        partner, attraction = draws[0].blocks.closest(draws[0].layer_weights, _PARTNERS)
         a, slot = np.nonzero(partner >= 0)
         pairs, first = np.unique(np.sort([a, partner[a, slot]], axis=0).T, axis=0, return_index=True)
 
         # Saying which of the two each node is in costs their entropy. The part of it that the edges leave open is not
         # information, and is given back: the mean of these two entropies is Bethe's estimate of it, to first order.
         left_open = (_entropy_between(target.membership, pairs) + _entropy_between(target.conditional, pairs)) / 2
-        cost = np.maximum(naming_cost(blocks.size[pairs]) - left_open, 0) + np.log(len(target.labels)) / 2 + surcharge
-        return cls(pairs, rates.separation(pairs, sharpness) / cost, attraction[a, slot][first])
+        naming = np.mean([naming_cost(rates.blocks.size[pairs]) for rates in draws], axis=0)
+        lost = np.mean([rates.separation(pairs, sampler.split_sharpness) for rates in draws], axis=0)
+        cost = np.maximum(naming - left_open, 0) + np.log(len(target.labels)) / 2 + surcharge
+        return cls(pairs, lost / cost, attraction[a, slot][first])
 
     def typical_margin(self, target: Target) -> float:
         """The median, over nodes whose community has rivals, of the margin against its closest rival."""
@@ -64,7 +65,7 @@ def merge_unsupported(target: Target, sampler: Sampler, needed: float = 1.0, sur
     """
     target = _without_empty(target)
     while True:
-        rivals = Rivals.weigh(target, sampler.fit(target.labels), sampler.split_sharpness, surcharge)
+        rivals = Rivals.weigh(target, sampler, surcharge)
         weak = np.flatnonzero(rivals.margin < np.where(rivals.attraction > 1, needed, 1))
         if not len(weak):
             return target

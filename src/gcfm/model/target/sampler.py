@@ -19,7 +19,7 @@ from gcfm.model.target.sweep import Sweeper, Table, new_table
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """A posterior over partitions, in three views. Matrices are nodes x communities, and their rows sum to 1.
+    """A posterior over partitions. Matrices are nodes x communities, and their rows sum to 1.
 
     Attributes
     ----------
@@ -29,11 +29,14 @@ class Target:
         Each node's probabilities, averaged over draws.
     conditional
         Each node's probabilities given the other nodes' labels in one draw.
+    earlier
+        A few more partitions drawn from it; none if the signal is so strong that they would all be alike.
     """
 
     labels: Labels
     membership: sp.csr_array
     conditional: sp.csr_array
+    earlier: list[Labels]
 
     @property
     def k(self) -> int:
@@ -42,7 +45,8 @@ class Target:
     def merged(self, into: NDArray) -> Target:
         """The same posterior with each community c renamed ``into[c]``."""
         into = compact(into)
-        return Target(into[self.labels], self.membership @ indicator(into), self.conditional @ indicator(into))
+        renaming, earlier = indicator(into), [into[labels] for labels in self.earlier]
+        return Target(into[self.labels], self.membership @ renaming, self.conditional @ renaming, earlier)
 
 
 class Sampler:
@@ -133,12 +137,14 @@ class Sampler:
         self.doubt = moved
 
         average, last = (new_table(n, min(k, tuning.CANDIDATES)) for _ in range(2))
+        earlier: list[Labels] = []
         for step in range(int(np.ceil(effort * np.clip(doubt, 0.01, 0.25)))):
             sweep(average)
             if step % 3 == 2:
+                earlier = [labels.copy(), *earlier[: tuning.EARLIER_DRAWS - 1]]
                 rates = self.fit(labels, k)
         sweep(last)
-        return Target(labels, _normalised(average, k), _normalised(last, k))
+        return Target(labels, _normalised(average, k), _normalised(last, k), earlier)
 
 
 def _normalised(table: Table, k: int) -> sp.csr_array:

@@ -66,7 +66,7 @@ class Sweeper:
         links = (rates.within - 1) * rates.unit, rates.tie_start, rates.tie_to, rates.tie - 1, rates.unit
         is_tied = np.diff(rates.tie_start).reshape(rates.within.shape) > 0
         votes = np.log(rates.within.T, order="C") + _LEAST_VOTE, is_tied.T.copy(), np.log(rates.tie) + _LEAST_VOTE
-        crowd = _crowding(rates.blocks.volume, links)
+        crowd = _crowding(labels, rates.blocks.k, lists, links)
         size = np.bincount(labels, minlength=rates.blocks.k)
         prior = np.log(np.maximum([size, size - 1], 1e-3) / n)
 
@@ -103,8 +103,12 @@ def _add(crowd: NDArray, c: int, s: int, degree: float, links: tuple) -> None:
 
 
 @kernel
-def _crowding(volume: NDArray, links: tuple) -> NDArray[np.float64]:
-    crowd = np.zeros(volume.shape)
+def _crowding(labels: NDArray, k: int, lists: tuple, links: tuple) -> NDArray[np.float64]:
+    copy_start, copy_layer, copy_degree = lists[:3]
+    volume, crowd = np.zeros((k, len(links[4]))), np.zeros((k, len(links[4])))
+    for i in range(len(labels)):
+        for c in range(copy_start[i], copy_start[i + 1]):
+            volume[labels[i], copy_layer[c]] += copy_degree[c]
     for c, s in np.ndindex(volume.shape):
         _add(crowd, c, s, volume[c, s], links)
     return crowd
