@@ -31,6 +31,10 @@ PRIOR_PRECISION = 15.0
 
 # A community's own share of inside edges weighs as much as its layer's average once it has this many edge ends.
 PRIOR_ENDS = 100.0
+# A community is absent from a layer if it has less than this part of its even share, give or take this many edge ends.
+# Degrees are taken as given, so without this nothing would keep communities of different layers from sharing a label.
+ABSENT = 0.25
+PRESENCE_ENDS = 20.0
 # The most communities that a node's membership is spread over, which keeps memory linear in the nodes.
 CANDIDATES = 12
 # Counts in a near-complete graph hardly vary. This floor keeps the evidence from such counts finite.

@@ -8,6 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.model import tuning
 from gcfm.model.graph import Graph
 from gcfm.model.parallel import kernel, spread
 from gcfm.model.partition import Labels, members
@@ -63,6 +64,18 @@ class Blocks:
     def chance(self) -> NDArray[np.float64]:
         """What `inside` would be if edges ignored the communities."""
         return self.volume**2 / self.total
+
+    @property
+    def presence(self) -> NDArray[np.float64]:
+        """Communities x layers: a community's share of the layer over its share of all layers, shrunk toward 1."""
+        even = np.outer(self.volume.sum(1), self.total / self.total.sum())
+        return (self.volume + tuning.PRESENCE_ENDS) / (even + tuning.PRESENCE_ENDS)
+
+    def apart(self, pairs: NDArray) -> NDArray[np.bool_]:
+        """Whether two communities live in different layers, so that the edges cannot compare them."""
+        presence, (a, b) = self.presence, pairs.T
+        shared = np.minimum(presence[a], presence[b]) * self.total
+        return shared.sum(1) < tuning.ABSENT * self.total.sum()
 
     def surplus(self, layer_weights: NDArray) -> float:
         """Edge ends inside communities beyond chance, in the weighted sum of the layers: modularity, unnormalised."""

@@ -35,6 +35,8 @@ class Rivals:
         draws = [sampler.fit(labels, target.k) for labels in (target.labels, *target.earlier)]
         partner, attraction = draws[0].blocks.closest(draws[0].layer_weights, _PARTNERS)
         a, slot = np.nonzero(partner >= 0)
+        comparable = ~draws[0].blocks.apart(np.column_stack([a, partner[a, slot]]))
+        a, slot = a[comparable], slot[comparable]
         pairs, first = np.unique(np.sort([a, partner[a, slot]], axis=0).T, axis=0, return_index=True)
 
         # Saying which of the two each node is in costs their entropy. The part of it that the edges leave open is not

@@ -11,6 +11,7 @@ are groups that keep to themselves, never the two sides of a bipartite layer.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,6 +74,12 @@ class Rates:
     def layer_weights(self) -> NDArray[np.float64]:
         """The vote of an edge in each layer: log(rate within / background), averaged over the layer's edge ends."""
         return np.maximum((self.blocks.volume * np.log(self.within)).sum(0) / self.blocks.total, 1e-6)
+
+    @cached_property
+    def absence(self) -> NDArray[np.float64]:
+        """Communities x layers: the log-odds against a node of that layer, for a community that is absent from it."""
+        presence = self.blocks.presence
+        return np.where(presence < tuning.ABSENT, -np.log(presence), 0)
 
     def tied_share(self) -> tuple[float, float]:
         """The share of edges that lie in ties, and the share of those whose layer sees the two communities as one."""

@@ -65,7 +65,12 @@ class Sweeper:
         lists, n = self.graph.arrays, self.graph.n_nodes
         links = (rates.within - 1) * rates.unit, rates.tie_start, rates.tie_to, rates.tie - 1, rates.unit
         is_tied = np.diff(rates.tie_start).reshape(rates.within.shape) > 0
-        votes = np.log(rates.within.T, order="C") + _LEAST_VOTE, is_tied.T.copy(), np.log(rates.tie) + _LEAST_VOTE
+        votes = (
+            np.log(rates.within.T, order="C") + _LEAST_VOTE,
+            is_tied.T.copy(),
+            np.log(rates.tie) + _LEAST_VOTE,
+            rates.absence,
+        )
         crowd = _crowding(labels, rates.blocks.k, lists, links)
         size = np.bincount(labels, minlength=rates.blocks.k)
         prior = np.log(np.maximum([size, size - 1], 1e-3) / n)
@@ -148,7 +153,12 @@ def _visit(
 ) -> None:
     copy_start, copy_layer, copy_degree, edge_start, neighbour, weight = lists
     own, tie_start, tie_to, tie, unit = links
-    (stand_in, luck), (own_vote, is_tied, tie_vote), (lean_to, lean_by), (recorded, mass) = chance, votes, lean, record
+    (stand_in, luck), (own_vote, is_tied, tie_vote, absence), (lean_to, lean_by), (recorded, mass) = (
+        chance,
+        votes,
+        lean,
+        record,
+    )
     k, n_layers = crowd.shape
     tally, seen = np.zeros(k), np.empty(k + 1, np.int32)
     score, options, odds = np.zeros(k), np.empty(k + 1, np.int32), np.empty(k)
@@ -205,7 +215,7 @@ def _visit(
             if value - best > _NEGLIGIBLE:  # the charge can only lower it
                 for c in range(first, stop):
                     s, degree = copy_layer[c], copy_degree[c]
-                    value -= sharpness * degree * (crowd[a, s] + 0.5 * degree * own[a, s])
+                    value -= sharpness * degree * (crowd[a, s] + 0.5 * degree * own[a, s]) + absence[a, s]
                 best = max(best, value)
                 options[n_likely], odds[n_likely] = a, value
                 n_likely += 1
