@@ -84,8 +84,8 @@ class Multiplex:
         """Validate and merge rows of edges, given as indices into `nodes` and `layer_names`.
 
         Repeated rows add up, an undirected edge listed both ways is one edge, and loops and zero weights are left
-        out. With ``directed=None``, a layer is directed if it lists some pairs both ways without being symmetric;
-        if any layer does, the layers that list every pair one way are directed too.
+        out. With ``directed=None``, the network is directed if any layer lists some pairs both ways without being
+        symmetric.
 
         Examples
         --------
@@ -111,14 +111,11 @@ class Multiplex:
             arcs = _usable_arcs(nodes, name, u[low:high], v[low:high], w[low:high], tally)
             pairs.append(_Pairs.from_arcs(name, *arcs, tally))
 
-        any_directed = any(p.both_ways.any() and not p.symmetric for p in pairs)
-        layers = tuple(
-            p.directed() if (any_directed and not p.symmetric if directed is None else directed) else p.merged(tally)
-            for p in pairs
-        )
-        said = [*notes, *(f"{what}: {count:,}" for what, count in tally.items() if count)]
-        if directed is None and any_directed:
+        said = list(notes)
+        if directed is None and (directed := any(p.both_ways.any() and not p.symmetric for p in pairs)):
             said.append("read as directed, because some pairs are listed both ways and others differ by direction")
+        layers = tuple(p.directed() if directed else p.merged(tally) for p in pairs)
+        said += [f"{what}: {count:,}" for what, count in tally.items() if count]
         return cls(nodes, layers, tuple(said))
 
     @property

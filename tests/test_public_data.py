@@ -1,0 +1,38 @@
+"""Checks on public networks. They run if GCFM_DATA names a folder that holds them."""
+
+import json
+
+import pytest
+
+import gcfm
+from gcfm.cli import main
+from gcfm.readers.label_table import read_labels
+
+
+def labelled(folder):
+    network = gcfm.read(folder / "edges.csv")
+    return network, read_labels(folder / "labels.csv", network.nodes)[0]
+
+
+def test_every_network_is_counted_rightly_and_runs(data, tmp_path, capsys):
+    folders = sorted(path.parent for path in data.glob("*/meta.json"))
+    assert folders
+    for folder in folders:
+        facts, edges = json.loads((folder / "meta.json").read_text()), next(folder.glob("edges.csv*"))
+        assert main(["detect", str(edges), "-o", str(tmp_path / "out.csv")]) == 0
+        nodes = facts["nodes"] - facts["isolated_nodes"]
+        assert f"{nodes:,} nodes, {facts['layers']:,} layers, {facts['edges']:,} edges" in capsys.readouterr().err
+
+
+def test_modularity_of_the_authors_sample(data):
+    network, truth = labelled(data / "gcfm_mlfr200_mu035")
+    assert gcfm.modularity(network, truth, coupling=1) == pytest.approx(0.71704, abs=1e-5)
+    assert gcfm.modularity(network, truth) == pytest.approx(0.62927, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "least"), [("aucs", 0.72), ("primaryschool_days", 0.95), ("uci_mfeat", 0.88), ("100leaves", 0.9)]
+)
+def test_known_groups_are_found(data, name, least):
+    network, truth = labelled(data / name)
+    assert gcfm.ami(truth, gcfm.detect(network).labels) > least
