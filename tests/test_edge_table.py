@@ -25,6 +25,7 @@ AS_SAVED = {
     "trailing commas": CLEAN.replace("\n", ",\n"),
     "other names and order": "Weight,Type,To,From\n1.5,work,Zoë,Ann Lee\n2,work,007,NA\n.25,home,007,7\n",
     "a note over two lines": CLEAN.replace("\n", ",x\n").replace("2,x", '2,"see\nbelow"'),
+    "repeated header": CLEAN.replace("NA,", "source,target,layer,weight\nNA,"),
     "gzip": gzip.compress(CLEAN.encode()),
 }
 
@@ -57,6 +58,12 @@ def test_any_names_survive(tmp_path_factory, nodes):
     path = tmp_path_factory.mktemp("names") / "edges.csv"
     path.write_bytes(text.getvalue().encode())
     assert sorted(gcfm.read(path).nodes) == sorted(nodes)
+
+
+def test_names_that_differ_in_case_are_pointed_out(write):
+    network = gcfm.read(write("source,target\nAnn,Bo\nann,Bo\n"))
+    assert network.n_nodes == 3
+    assert "'Ann', 'ann'" in network.notes[0]
 
 
 def test_several_files_are_one_layer_each(write):

@@ -33,7 +33,7 @@ class Column:
 class Table:
     """The columns of a UTF-8 table, perhaps compressed, found by the names in its header.
 
-    Lines above the header, empty rows, comment lines and spaces around fields are passed over.
+    Lines above the header, empty rows, comment lines, repeats of the header and spaces around fields are passed over.
 
     Parameters
     ----------
@@ -149,8 +149,10 @@ class Table:
         columns = {name: _column(table[name]) for name in wanted}
         comment = _where(columns["0"], lambda value: value.startswith("# "))
         blank = np.logical_and.reduce([_where(column, lambda value: not value) for column in columns.values()])
-        self.n_comments = sum(skipped) + int(comment.sum())
-        keep = ~(comment | blank)
+        # Files that were joined end to end repeat the header.
+        header = np.logical_and.reduce([_where(columns[name], self._header[int(name)].__eq__) for name in wanted])
+        self.n_comments = sum(skipped) + int((comment | header).sum())
+        keep = ~(comment | blank | header)
         return {role: _select(columns[names[at]], keep) for role, at in self._position.items()}
 
     def _check_quotes(self, table: pa.Table) -> None:

@@ -43,12 +43,16 @@ def read_edge_tables(paths: Sequence[Path], directed: bool | None) -> Multiplex:
             one_layer = "" if "layer" in table.columns else " (none is named layer, so all rows are one layer)"
             notes.append(f"columns ignored in {path.name}: {', '.join(table.ignored)}{one_layer}")
         if table.n_comments:
-            notes.append(f"comment lines in {path.name}: {table.n_comments:,}")
+            notes.append(f"comment lines and repeated headers in {path.name}: {table.n_comments:,}")
     if not any(map(len, weights)):
         raise InputError(f"{', '.join(map(str, paths))}: no edges below the header")
 
     nodes = _sorted({name for column in sources + targets for name in column.values})
     layer_names = list(dict.fromkeys(name for column in layers for name in column.values))
+    for kind, names in ("node", nodes), ("layer", layer_names):
+        first: dict[str, str] = {}
+        if twin := next((name for name in names if first.setdefault(name.casefold(), name) != name), None):
+            notes.append(f"{kind} names that differ only in case are kept apart: {first[twin.casefold()]!r}, {twin!r}")
     source, target = np.split(_positions(sources + targets, nodes), 2)
     rows = source, target, _positions(layers, layer_names), np.concatenate(weights)
     return Multiplex.from_edges(nodes, layer_names, *rows, directed=directed, notes=notes)
