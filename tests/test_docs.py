@@ -1,0 +1,18 @@
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+EXAMPLES = [
+    pytest.param(code, id=page.name)
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    for code in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+]
+
+
+@pytest.mark.parametrize("code", EXAMPLES)
+def test_the_examples_find_the_four_teams(code):
+    names = {}
+    exec(code, names)
+    assert names["result"].n_communities == 4
