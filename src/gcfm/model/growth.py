@@ -7,7 +7,7 @@ import numpy as np
 from gcfm.model import centres, tuning
 from gcfm.model.learner import Learner
 from gcfm.model.partition import Labels, intersect
-from gcfm.model.target.evidence import merge_unsupported
+from gcfm.model.target.evidence import Rivals, merge_unsupported
 from gcfm.model.target.sampler import Sampler, Target
 from gcfm.options import Progress
 
@@ -40,10 +40,20 @@ def grow(learner: Learner, sampler: Sampler, report: Progress) -> Target:
                 sampler.ties = hurry = done = False
                 target = _settle(first.labels, sampler)
 
-    if learner.encoding.significant:
-        return target
-    # Many splits were tried. With no hidden edges to speak for the outcome, it must win once more, and clearly.
-    return merge_unsupported(sampler.draw(target.labels, tuning.SEARCH_EFFORT), sampler, surcharge=tuning.DECISIVE)
+    return _confirm(target, sampler, surcharge=0 if learner.encoding.significant else tuning.DECISIVE)
+
+
+def _confirm(target: Target, sampler: Sampler, surcharge: float) -> Target:
+    """Give narrow margins a longer look. The halves of a needless split can pass while one is still eating the other.
+
+    Many splits were tried, so with no hidden edges to speak for them they must also pay a `surcharge`.
+    """
+    while (Rivals.weigh(target, sampler, surcharge).margin < tuning.NARROW).any():
+        drawn = sampler.draw(sampler.draw(target.labels, tuning.CONFIRM_EFFORT).labels, tuning.SEARCH_EFFORT)
+        before, target = target.k, merge_unsupported(drawn, sampler, surcharge=surcharge)
+        if target.k >= (1 - tuning.SETTLED) * before:
+            break
+    return target
 
 
 def _settle(labels: Labels, sampler: Sampler) -> Target:

@@ -50,6 +50,9 @@ MOST_BURN_IN = 24
 # Sweeps averaged into the target, per unit share of nodes that move in a sweep, while searching and for the answer.
 SEARCH_EFFORT = 60
 FINAL_EFFORT = 500
+# A margin below this one rests on an estimate of entropy, which holds only at equilibrium, so more effort confirms it.
+NARROW = 1.5
+CONFIRM_EFFORT = 250
 # Draws, besides the last, that the evidence for a split is averaged over. One alone merges weak communities by chance.
 EARLIER_DRAWS = 4
 # Sweeps over this many edges cost so little that a strong signal is no reason to save on them.
