@@ -2,7 +2,7 @@
 
 The log-odds of community c for node i are
 
-    log size_c + lean_ic + sharpness sum_s (votes_s - expected_s)
+    log size_c + lean_ic + sharpness sum_s (votes_s - expected_s) - sum_(s where i has edges) absence_cs
     votes_s    = sum_j A_ijs log Omega_s[c, c_j]
     expected_s = d_is (sum_(j != i) d_js Omega_s[c, c_j] + d_is Omega_s[c, c] / 2) / 2m_s
 
