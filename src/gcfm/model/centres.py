@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -17,9 +18,9 @@ _TWO_MEANS_STEPS = 4
 _LLOYD_STEPS = 4
 
 
-def means(z: Tensor, labels: Labels) -> Tensor:
-    """The mean embedding of each group."""
-    centres = indicator(labels).T @ z.cpu().numpy() / np.maximum(np.bincount(labels), 1)[:, None]
+def means(z: Tensor, membership: sp.csr_array) -> Tensor:
+    """The mean embedding of each group, given nodes x groups. An empty group gets zero."""
+    centres = membership.T @ z.cpu().numpy() / np.maximum(membership.sum(0), 1e-3)[:, None]
     return torch.as_tensor(centres, dtype=z.dtype, device=z.device)
 
 
@@ -34,7 +35,7 @@ def k_means(z: Tensor, k: int) -> Labels:
     """At most k groups, by repeated bisection and then Lloyd's iteration."""
     labels = split_to(z, np.zeros(len(z), np.int32), k)
     for _ in range(_LLOYD_STEPS):
-        labels = compact(nearest(z, means(z, labels)))
+        labels = compact(nearest(z, means(z, indicator(labels))))
     return labels
 
 
@@ -108,10 +109,8 @@ def _bisect(
                 total[j] /= np.sqrt(squared)
             direction = total
             if step >= power:
-                cut, gain[group] = (
-                    np.sqrt(squared) * (1 / count - 1 / (n - count)) / 2,
-                    squared * (1 / count + 1 / (n - count)),
-                )
+                cut = np.sqrt(squared) * (1 / count - 1 / (n - count)) / 2
+                gain[group] = squared * (1 / count + 1 / (n - count))
 
 
 @partial(kernel, fastmath={"reassoc"})  # lets the sum be vectorised

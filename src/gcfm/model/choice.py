@@ -11,7 +11,7 @@ from torch import Tensor
 from gcfm.model import centres, tuning
 from gcfm.model.graph import Graph
 from gcfm.model.learner import Learner
-from gcfm.model.partition import Labels, compact, intersect
+from gcfm.model.partition import Labels, compact, indicator, intersect
 from gcfm.model.target.blocks import Blocks
 from gcfm.model.target.evidence import Rivals, merge_unsupported, naming_cost
 from gcfm.model.target.ladder import Ladder
@@ -74,8 +74,7 @@ def exactly(k: int, finest: Target, learner: Learner, sampler: Sampler) -> Choic
         verdict = f"No community structure. {verdict}"
 
     if k <= supported:
-        rates = sampler.fit(labels)
-        groups = _largest(k, Ladder(rates.blocks, rates.layer_weights).with_groups(k)[labels], z)
+        groups = _largest(k, _from_groups(labels, sampler).with_groups(k)[labels], z)
         return Choice(groups, f"{verdict}.", has_structure=has_structure)
     if supported > 1:
         groups = _split_to(k, labels, z, sampler)
@@ -94,13 +93,13 @@ def _best_level(finest: Target, sampler: Sampler) -> Choice:
     unexplained. A triangle that crosses a border does so twice, so t of them per edge make the evidence for the border
     1 + t times weaker than it looks.
     """
-    rates, triangles = sampler.fit(finest.labels), sampler.triangles(finest.labels)
+    triangles = sampler.triangles(finest.labels)
     margin = Rivals.weigh(finest, sampler).typical_margin(finest)
     if margin >= 1 + tuning.CLEAR_OF_TRIANGLES * triangles:
         labels = merge_unsupported(finest, sampler, needed=1 + triangles).labels
         verdict = "Each community stands apart from its neighbours, and no further split is supported."
     else:
-        labels = Ladder(rates.blocks, rates.layer_weights).at_resolution(1)[finest.labels]
+        labels = _from_groups(finest.labels, sampler).at_resolution(1)[finest.labels]
         verdict = "The communities are the level of highest modularity. Finer groups exist, but blend into each other."
     return Choice(labels, verdict)
 
@@ -130,6 +129,11 @@ def _crumbs(graph: Graph) -> NDArray[np.bool_]:
     return sheds & (edges <= nodes) & (edges < tuning.CRUMB * edges.sum())
 
 
+def _from_groups(labels: Labels, sampler: Sampler) -> Ladder:
+    rates = sampler.fit(labels)
+    return Ladder(rates.blocks, rates.layer_weights)
+
+
 def _from_single_nodes(learner: Learner) -> Ladder:
     alone = np.arange(learner.graph.n_nodes, dtype=np.int32)
     return Ladder(Blocks.count(learner.graph, alone), learner.encoding.layer_weights)
@@ -138,7 +142,7 @@ def _from_single_nodes(learner: Learner) -> Ladder:
 def _largest(k: int, labels: Labels, z: Tensor) -> Labels:
     """The k largest groups, with each other group added to the one nearest to it in the embedding."""
     largest = np.argsort(-np.bincount(labels), kind="stable")[:k]
-    means = centres.means(z, labels)
+    means = centres.means(z, indicator(labels))
     into = centres.nearest(means, means[largest.tolist()])
     into[largest] = np.arange(k)
     return into[labels]

@@ -37,7 +37,8 @@ def grow(learner: Learner, sampler: Sampler, report: Progress) -> Target:
         if sampler.ties and sampler.fit(target.labels).tied_share()[0] > tuning.FEW_TIES:
             earlier, triangles = triangles, sampler.triangles(target.labels)
             if triangles > tuning.FEW_TRIANGLES and (done or triangles > earlier / 2):
-                sampler.ties = hurry = done = False
+                sampler.ties = False
+                hurry = done = False
                 target = _settle(first.labels, sampler)
 
     return _confirm(target, sampler, surcharge=0 if learner.encoding.significant else tuning.DECISIVE)

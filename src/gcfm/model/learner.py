@@ -9,7 +9,7 @@ import scipy.sparse as sp
 import torch
 from numpy.typing import NDArray
 
-from gcfm.model import tuning
+from gcfm.model import centres, tuning
 from gcfm.model.autoencoder import Convolutions
 from gcfm.model.encoding import encode, hide
 from gcfm.model.graph import Edges, Graph
@@ -54,9 +54,8 @@ class Learner:
 
     def self_train(self, target: sp.csr_array) -> None:
         """Put a centre in each community of the target, train all three parts toward it, and embed anew."""
-        size = np.maximum(target.sum(0), 1e-3)
-        start = target.T @ self.z.cpu().numpy() / size[:, None]
-        self.head = self.model.self_training(*(self.convolved.tensor(part).float() for part in (start, size)))
+        size = self.convolved.tensor(np.maximum(target.sum(0), 1e-3)).float()
+        self.head = self.model.self_training(centres.means(self.z, target), size)
         steps = self.model.self_training_steps
         self.losses["self-training"] += self.network.self_train(self.convolved, self.head, target, steps, self.rng)
         self.z = self.network.embed(self.convolved)
