@@ -1,4 +1,4 @@
-"""Every tuned constant of the default model, each with its reason. One set serves all networks."""
+"""The main tuned constants of the default model, with their reasons. One set serves all networks."""
 
 # ---- Encoding
 
