@@ -114,4 +114,4 @@ def test_a_terminal_gets_a_progress_bar():
             shown += os.read(screen, 4096)
     os.close(screen)
     assert job.returncode == 0
-    assert b"Loading PyTorch" in shown
+    assert b"Loading the method" in shown

@@ -181,7 +181,7 @@ def test_the_frame_has_the_users_names():
         ({"method": "louvain"}, "unknown method"),
         ({"device": "abacus"}, "unknown device"),
         ({"device": "cuda:99"}, "not available"),
-        ({"features": np.eye(7)}, "attributes"),
+        ({"features": np.eye(7)}, "features"),
     ],
 )
 def test_bad_options_are_refused(options, message):

@@ -3,6 +3,9 @@
 Importing this package loads neither PyTorch nor numba; `detect` does, on its first call.
 """
 
+from importlib import import_module
+from typing import Any
+
 from gcfm.detection import detect
 from gcfm.errors import GcfmError, InputError, OutputError
 from gcfm.example import example_path
@@ -31,3 +34,21 @@ __all__ = [
     "purity",
     "read",
 ]
+
+_LAZY = {
+    "compare": "gcfm.comparison",
+    "encoding_bound": "gcfm.measures",
+    "encoding_distance": "gcfm.measures",
+    "load": "gcfm.storage",
+    "write": "gcfm.writers",
+    "write_report": "gcfm.report.page",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import the heavier parts when they are first used."""
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name]), name)
+    if name in ("baselines", "generators", "model", "plot"):
+        return import_module(f"gcfm.{name}")
+    raise AttributeError(f"module 'gcfm' has no attribute {name!r}")

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
-from gcfm.errors import InputError
+from gcfm.methods import Method, resolve
+from gcfm.multiplex import Multiplex
 from gcfm.options import LayerWeights, Options, Progress
 from gcfm.readers import read
-
-if TYPE_CHECKING:
-    from gcfm.model import GCFM
-    from gcfm.result import Result
+from gcfm.result import Result
 
 
 def detect(
     network: Any,
     n_communities: int | None = None,
-    features: None = None,
-    method: str | GCFM = "gcfm",
+    features: Any = None,
+    method: str | Method = "gcfm",
     seed: int = 0,
     *,
     layer_weights: LayerWeights | None = None,
+    resolution: float | None = None,
+    min_size: int | None = None,
+    fixed: Any = None,
     threads: int | None = None,
     device: str = "cpu",
     progress: Progress | None = None,
@@ -34,14 +36,22 @@ def detect(
     n_communities
         Exactly this many. By default the number is chosen from the evidence.
     features
-        Must be None: node attributes are not supported.
+        Node attributes: a matrix with a row for each node, dense or sparse; a table keyed by node; a file of either; or
+        the names of some of ``network.attributes``.
     method
-        ``"gcfm"``, or a `gcfm.model.GCFM` with other settings or parts.
+        A name from `gcfm.methods.METHODS`, or a method with other settings, such as ``GCFM(width=32)``.
     seed
         The same seed gives the same communities. Global random state is neither read nor changed.
     layer_weights
         How much an edge of each layer counts, in layer order or by name (layers not named get 1). Zero leaves a layer
         out. By default the weights are learned.
+    resolution
+        Take the level of highest modularity at this resolution: above 1 for smaller communities, below for larger.
+    min_size
+        No community has fewer nodes. Those of smaller ones join their next best.
+    fixed
+        The communities of a few nodes, as a mapping from node to any label, or a table of the two. Nodes with the same
+        label end up together, and nodes with different labels apart.
     threads
         The most threads to use. By default, as many as PyTorch does.
     device
@@ -56,15 +66,25 @@ def detect(
     >>> gcfm.detect(gcfm.example_path()).n_communities
     4
     """
-    if features is not None:
-        raise InputError("node attributes are not supported; call detect without features")
     network = read(network)
-    options = Options.check(network, n_communities, layer_weights, seed, threads, device, progress)
-    options.report("Loading PyTorch", 0.0)
-    from gcfm.model import GCFM
+    options = Options.check(
+        network,
+        n_communities=n_communities,
+        features=features,
+        layer_weights=layer_weights,
+        resolution=resolution,
+        min_size=min_size,
+        fixed=fixed,
+        seed=seed,
+        threads=threads,
+        device=device,
+        progress=progress,
+    )
+    options.report("Loading the method", 0.0)
+    return run(network, resolve(method), options)
 
-    if method == GCFM.name:
-        method = GCFM()
-    if not isinstance(method, GCFM):
-        raise InputError(f"unknown method {method!r}; expected {GCFM.name!r}")
-    return method.run(network, options)
+
+def run(network: Multiplex, method: Method, options: Options) -> Result:
+    """Run a method once, with options that have been checked against the network."""
+    options.check_method(method)
+    return replace(method.run(network, options), settings=options.record(method))

@@ -4,39 +4,59 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.errors import InputError
+from gcfm.features import Features
+from gcfm.methods import Method
 from gcfm.multiplex import Multiplex, counted
 
 # Called with what is being done, and the rough share of the job that is behind (None: as before).
 Progress = Callable[[str, float | None], None]
 COMPILING = "Compiling kernels, which later runs will reuse"
 LayerWeights = Sequence[float] | NDArray | Mapping[str, float]
+# The options that only some methods accept.
+OPTIONAL = "features", "layer_weights", "resolution", "min_size", "fixed"
+
+
+def _silent(stage: str, done: float | None) -> None:
+    pass
 
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    n_communities: int | None
-    layer_weights: NDArray[np.float64] | None
-    seed: int
-    threads: int | None
-    device: str
-    report: Progress
+    """The arguments of `gcfm.detect`, in the order of the network's nodes and layers. None means not given."""
+
+    n_communities: int | None = None
+    features: Features | None = None
+    layer_weights: NDArray[np.float64] | None = None
+    resolution: float | None = None
+    min_size: int | None = None
+    fixed: Any = None
+    seed: int = 0
+    threads: int | None = None
+    device: str = "cpu"
+    report: Progress = _silent
 
     @classmethod
     def check(
         cls,
         network: Multiplex,
-        n_communities: int | None,
-        layer_weights: LayerWeights | None,
-        seed: int,
-        threads: int | None,
-        device: str,
-        progress: Progress | None,
+        *,
+        n_communities: int | None = None,
+        features: Any = None,
+        layer_weights: LayerWeights | None = None,
+        resolution: float | None = None,
+        min_size: int | None = None,
+        fixed: Any = None,
+        seed: int = 0,
+        threads: int | None = None,
+        device: str = "cpu",
+        progress: Progress | None = None,
     ) -> Options:
         if network.n_edges == 0:
             raise InputError("the network has no edges between different nodes, so there is nothing to group them by")
@@ -47,9 +67,53 @@ class Options:
             linked = int((~Multiplex(network.nodes, counting).isolated).sum())
             if n_communities > linked:
                 raise InputError(f"cannot make {n_communities:,} communities from {counted(linked, 'node')} with edges")
-        threads = None if threads is None else whole_number("the number of threads", threads, 1)
-        seed = whole_number("the seed", seed, 0)
-        return cls(n_communities, weights, seed, threads, device, progress or (lambda stage, done: None))
+        if resolution is not None:
+            if n_communities is not None:
+                raise InputError("give either the number of communities or a resolution, not both")
+            if isinstance(resolution, bool) or not isinstance(resolution, Real) or not 0 < resolution < np.inf:
+                raise InputError(f"the resolution must be a number above 0, not {resolution!r}")
+        return cls(
+            resolution=None if resolution is None else float(resolution),
+            n_communities=n_communities,
+            features=None if features is None else Features.of(network, features),
+            layer_weights=weights,
+            min_size=None if min_size is None else whole_number("the minimum size", min_size, 1),
+            fixed=fixed,
+            seed=whole_number("the seed", seed, 0),
+            threads=None if threads is None else whole_number("the number of threads", threads, 1),
+            device=device,
+            report=progress or _silent,
+        )
+
+    def check_method(self, method: Method) -> None:
+        """Refuse a method that needs an option which was not given, or that would ignore one which was."""
+        if method.needs_k and self.n_communities is None:
+            raise InputError(f"the method {method.name} needs the number of communities (n_communities, or -k)")
+        for name in OPTIONAL:
+            if getattr(self, name) is not None and name not in method.accepts:
+                raise InputError(f"the method {method.name} cannot use {name}")
+
+    def record(self, method: Method) -> dict[str, Any]:
+        """These options and the method's settings as plain values, for `Result.settings`."""
+        from gcfm import __version__
+
+        own = {name: getattr(value, "__name__", value) for name, value in vars(method).items()}
+        return {
+            "version": __version__,
+            "n_communities": self.n_communities,
+            "features": self.features and counted(self.features.matrix.shape[1], "column"),
+            "layer_weights": None if self.layer_weights is None else self.layer_weights.tolist(),
+            "resolution": self.resolution,
+            "device": str(self.device),
+            **{name: _plain(value) for name, value in own.items()},
+        }
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return value if isinstance(value, str | int | float | None) else f"a given {type(value).__name__}"
 
 
 def whole_number(what: str, value: object, least: int) -> int:

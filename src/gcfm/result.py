@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.errors import GcfmError
+from gcfm.errors import GcfmError, InputError
+from gcfm.hierarchy import Hierarchy
 from gcfm.measures import layer_modularity, modularity
 from gcfm.multiplex import Multiplex, counted
 
@@ -24,6 +25,8 @@ class Result:
 
     Attributes
     ----------
+    network
+        The network that was analysed.
     labels
         Each node's community, numbered from 0 by falling size; -1 where the input says nothing of the node.
     confidence
@@ -42,10 +45,15 @@ class Result:
         How the number of communities came about, in words.
     losses
         The loss at each training step, by phase.
+    settings
+        The options and the method's own settings, as plain values, for repeating the run.
+    hierarchy
+        Coarser and finer levels, if the method finds any. See `at_level`.
+    feature_weight
+        The attributes' share of the evidence for the communities, from 0 to 1; None if none were given.
     """
 
-    nodes: tuple[Hashable, ...]
-    layer_names: tuple[str, ...]
+    network: Multiplex
     labels: NDArray[np.intp]
     confidence: NDArray[np.float64]
     membership: sp.csr_array
@@ -58,6 +66,9 @@ class Result:
     losses: Mapping[str, list[float]]
     method: str
     seed: int
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    hierarchy: Hierarchy | None = None
+    feature_weight: float | None = None
 
     @classmethod
     def from_membership(
@@ -87,8 +98,30 @@ class Result:
         np.maximum.at(confidence, placed[kept.row], share)
         weights = layer_weights / layer_weights.max()
         scores = modularity(network, labels), layer_modularity(network, labels)
-        names = network.nodes, network.layer_names
-        return cls(*names, labels, confidence, membership, vectors, weights / weights.sum(), *scores, **facts)
+        return cls(network, labels, confidence, membership, vectors, weights / weights.sum(), *scores, **facts)
+
+    def at_level(self, n_communities: int) -> Result:
+        """The level of the `hierarchy` that has this many communities, without running again."""
+        if self.hierarchy is None:
+            raise InputError("this result has no hierarchy")
+        groups, placed = self.hierarchy.groups(n_communities), np.flatnonzero(self.labels >= 0)
+        into = sp.csr_array((np.ones(len(groups)), groups, np.arange(len(groups) + 1)))
+        membership = siding_with(groups[self.hierarchy.leaf[placed]], self.hierarchy.membership[placed] @ into)
+        verdict = "The number of communities was chosen from the hierarchy."
+        facts = {name: getattr(self, name) for name in ("has_structure", "losses", "method", "seed")}
+        level = Result.from_membership(
+            self.network, placed, membership, self.embedding[placed], self.layer_weights, verdict=verdict, **facts
+        )
+        settings = {**self.settings, "level": int(n_communities)}
+        return replace(level, settings=settings, hierarchy=self.hierarchy, feature_weight=self.feature_weight)
+
+    @property
+    def nodes(self) -> tuple[Hashable, ...]:
+        return self.network.nodes
+
+    @property
+    def layer_names(self) -> tuple[str, ...]:
+        return self.network.layer_names
 
     @property
     def n_communities(self) -> int:
@@ -118,6 +151,14 @@ class Result:
             "" if self.has_structure else ", no structure"
         )
         return f"Result({counted(len(self.nodes), 'node')}, {found}, modularity {self.modularity:.3f})"
+
+
+def siding_with(labels: NDArray, membership: sp.csr_array) -> sp.csr_array:
+    """The same memberships, with each row moved toward its label just far enough for that to be its likeliest."""
+    rows = np.arange(len(labels))
+    behind = membership.max(1).toarray().ravel() - membership[rows, labels]
+    added = np.where(likeliest(membership) == labels, 0, behind + 1e-6)
+    return sp.csr_array((membership + sp.csr_array((added, (rows, labels)), membership.shape)) / (1 + added)[:, None])
 
 
 def likeliest(membership: sp.csr_array) -> NDArray[np.int32]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -45,7 +46,9 @@ class GCFM:
     fusion: type[MultiscaleFusion] = MultiscaleFusion
     self_training: type[SelfTraining] = SelfTraining
 
-    name = "gcfm"
+    name: ClassVar[str] = "gcfm"
+    needs_k: ClassVar[bool] = False
+    accepts: ClassVar[frozenset[str]] = frozenset({"layer_weights"})
 
     def __post_init__(self) -> None:
         for setting, least in ("width", 1), ("depth", 1), ("pretraining_steps", 0), ("self_training_steps", 0):

@@ -1,0 +1,25 @@
+"""Plain text for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+
+def printable(text: str) -> str:
+    """Text from a file with its control characters spelled out, so that it cannot drive the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def number(value: float) -> str:
+    return f"{value:z.3f}"
+
+
+def table(align: str, header: Sequence[str], rows: Sequence[Sequence[str]], most: int | None = None) -> list[str]:
+    shown = [header, *rows[:most]]
+    widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
+    lines = ["  ".join(f"{x:{a}{w}}" for x, a, w in zip(row, align, widths, strict=True)).rstrip() for row in shown]
+    return lines + ([f"... and {len(rows) - most:,} more"] if most and len(rows) > most else [])
+
+
+def paragraphs(*parts: Sequence[str]) -> str:
+    return "\n\n".join("\n".join(map(printable, lines)) for lines in parts)
