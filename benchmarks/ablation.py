@@ -12,8 +12,8 @@ from gcfm.model import GCFM, GraphConvAutoEncoder, MultiscaleFusion, centres, tu
 from gcfm.model.autoencoder import Batch
 from gcfm.model.graph import Graph, prepare
 from gcfm.model.learner import Learner
-from gcfm.model.partition import compact
 from gcfm.model.target.sampler import Sampler
+from gcfm.partition import compact
 from gcfm.result import likeliest
 
 

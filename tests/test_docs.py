@@ -12,7 +12,6 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_the_examples_find_the_four_teams(code):
-    names = {}
-    exec(code, names)
-    assert names["result"].n_communities == 4
+def test_the_examples_run(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})

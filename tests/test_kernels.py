@@ -15,12 +15,12 @@ import gcfm
 from gcfm.model import centres
 from gcfm.model.autoencoder import Convolutions
 from gcfm.model.encoding import hide
-from gcfm.model.partition import compact
 from gcfm.model.target.blocks import Blocks
 from gcfm.model.target.ladder import Ladder
 from gcfm.model.target.rates import Rates
 from gcfm.model.target.sampler import Sampler
 from gcfm.model.target.sweep import Sweeper, new_table
+from gcfm.partition import compact
 
 
 @given(small_multiplexes())

@@ -10,7 +10,7 @@ import gcfm
 from gcfm.model import GCFM, SelfTraining
 from gcfm.model.graph import prepare
 from gcfm.model.learner import Learner
-from gcfm.model.partition import indicator
+from gcfm.partition import indicator
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from gcfm.model.parallel import kernel, spread
-from gcfm.model.partition import Labels, compact, indicator, members
+from gcfm.parallel import kernel, spread
+from gcfm.partition import Labels, compact, indicator, members
 
 _POWER_STEPS = 6
 _TWO_MEANS_STEPS = 4

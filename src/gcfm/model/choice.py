@@ -11,11 +11,11 @@ from torch import Tensor
 from gcfm.model import centres, tuning
 from gcfm.model.graph import Graph
 from gcfm.model.learner import Learner
-from gcfm.model.partition import Labels, compact, indicator, intersect
 from gcfm.model.target.blocks import Blocks
 from gcfm.model.target.evidence import Rivals, merge_unsupported, naming_cost
 from gcfm.model.target.ladder import Ladder
 from gcfm.model.target.sampler import Sampler, Target
+from gcfm.partition import Labels, compact, indicator, intersect
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,11 +14,11 @@ from gcfm.model.autoencoder import GraphConvAutoEncoder
 from gcfm.model.fusion import MultiscaleFusion
 from gcfm.model.graph import prepare
 from gcfm.model.learner import Learner
-from gcfm.model.parallel import on_compile, thread_budget
 from gcfm.model.search import find_communities
 from gcfm.model.self_training import SelfTraining
 from gcfm.multiplex import Multiplex
 from gcfm.options import Options, whole_number
+from gcfm.parallel import on_compile, thread_budget
 from gcfm.result import Result
 
 

@@ -11,9 +11,9 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.model import tuning
-from gcfm.model.parallel import kernel
-from gcfm.model.partition import compact, roots
 from gcfm.multiplex import Layer, Multiplex
+from gcfm.parallel import kernel
+from gcfm.partition import compact, roots
 
 # Tempered weights are rounded to this grid, so that the round-off of a change of unit leaves no trace.
 _GRID = 32

@@ -6,10 +6,10 @@ import numpy as np
 
 from gcfm.model import centres, tuning
 from gcfm.model.learner import Learner
-from gcfm.model.partition import Labels, intersect
 from gcfm.model.target.evidence import Rivals, merge_unsupported
 from gcfm.model.target.sampler import Sampler, Target
 from gcfm.options import Progress
+from gcfm.partition import Labels, intersect
 
 
 def grow(learner: Learner, sampler: Sampler, report: Progress) -> Target:

@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from gcfm.model.parallel import helper
+from gcfm.parallel import helper
 
 
 @intrinsic

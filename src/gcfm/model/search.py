@@ -12,9 +12,9 @@ from gcfm.model import tuning
 from gcfm.model.choice import Choice, choose, exactly
 from gcfm.model.growth import grow
 from gcfm.model.learner import Learner
-from gcfm.model.partition import Labels, indicator, roots
 from gcfm.model.target.sampler import Sampler
 from gcfm.options import Progress
+from gcfm.partition import Labels, indicator, roots
 from gcfm.result import likeliest
 
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from gcfm.model import tuning
 from gcfm.model.graph import Graph
-from gcfm.model.parallel import kernel, spread
-from gcfm.model.partition import Labels, members
 from gcfm.model.prefetch import look_ahead
+from gcfm.parallel import kernel, spread
+from gcfm.partition import Labels, members
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from gcfm.model import tuning
 from gcfm.model.graph import Graph
-from gcfm.model.parallel import kernel
-from gcfm.model.partition import Labels
 from gcfm.model.target.rates import Rates
+from gcfm.parallel import kernel
+from gcfm.partition import Labels
 
 
 class Dispersion:

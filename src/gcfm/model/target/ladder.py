@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.model import tuning
-from gcfm.model.parallel import kernel
-from gcfm.model.partition import Labels, compact, roots
 from gcfm.model.target.blocks import Blocks
+from gcfm.parallel import kernel
+from gcfm.partition import Labels, compact, roots
 
 
 class Ladder:

@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.model import tuning
-from gcfm.model.parallel import kernel, spread
 from gcfm.model.target.blocks import Blocks
+from gcfm.parallel import kernel, spread
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from gcfm.model import tuning
 from gcfm.model.graph import Graph
-from gcfm.model.partition import Labels, compact, indicator
 from gcfm.model.target.blocks import Blocks
 from gcfm.model.target.dispersion import Dispersion
 from gcfm.model.target.rates import Rates
 from gcfm.model.target.sweep import Sweeper, Table, new_table
+from gcfm.partition import Labels, compact, indicator
 
 
 @dataclass(frozen=True, eq=False)

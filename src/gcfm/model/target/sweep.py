@@ -18,10 +18,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.model.graph import Graph
-from gcfm.model.parallel import helper, kernel, spread
-from gcfm.model.partition import Labels, members
 from gcfm.model.prefetch import look_ahead
 from gcfm.model.target.rates import Rates
+from gcfm.parallel import helper, kernel, spread
+from gcfm.partition import Labels, members
 
 # A few communities per node and a number for each, as two arrays of nodes x slots. Free slots hold community -1.
 Table = tuple[NDArray[np.int32], NDArray[np.float32]]

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.model.parallel import kernel
+from gcfm.parallel import kernel
 
 Labels = NDArray[np.int32]
 

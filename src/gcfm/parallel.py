@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from itertools import pairwise
 from typing import Any, TypeVar
 
 import numba
-import torch
+from joblib import cpu_count
 from numba.core import event
+from threadpoolctl import threadpool_limits
 
 from gcfm.options import COMPILING, Progress
 
@@ -52,19 +54,20 @@ def on_compile(report: Progress) -> AbstractContextManager[object]:
 
 @contextmanager
 def thread_budget(threads: int | None) -> Iterator[None]:
-    """Let PyTorch and `spread` use this many threads (default: as many as PyTorch does), then restore its setting."""
-    before = torch.get_num_threads()
-    threads = threads or before
-    torch.set_num_threads(threads)
-    try:
-        with ThreadPoolExecutor(threads) as executor:
-            token = _pool.set((executor, threads))
-            try:
-                yield
-            finally:
-                _pool.reset(token)
-    finally:
-        torch.set_num_threads(before)
+    """Let `spread`, BLAS and, if it is loaded, PyTorch use this many threads. Their settings are then restored.
+
+    The default is as many as PyTorch uses, or else one per core.
+    """
+    with ExitStack() as stack:
+        if torch := sys.modules.get("torch"):
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+        if threads:
+            stack.enter_context(threadpool_limits(threads))
+        threads = threads or (torch.get_num_threads() if torch else cpu_count())
+        if torch:
+            torch.set_num_threads(threads)
+        stack.callback(_pool.reset, _pool.set((stack.enter_context(ThreadPoolExecutor(threads)), threads)))
+        yield
 
 
 def spread(function: Callable[..., T], start: int, stop: int, edges: int, *arguments: Any) -> list[T]:
