@@ -7,9 +7,10 @@ import io
 import os
 import secrets
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from gcfm.errors import OutputError
 
@@ -43,25 +44,32 @@ def check_writable(path: Path, inputs: Sequence[Path]) -> None:
         raise _explained(path, error) from None
 
 
-def write_whole(path: Path, content: bytes) -> None:
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
     """Write beside the file, then move into place. A failure leaves any earlier file as it was."""
-    draft = _draft(path)
     try:
         if _is_stream(path):
-            path.write_bytes(content)
+            with path.open("wb") as file:
+                yield file
             return
-        with draft.open("xb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path.resolve())
+        draft = _draft(path)
+        try:
+            with draft.open("xb") as file:
+                if path.exists():
+                    shutil.copymode(path, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path.resolve())
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise _explained(path, error) from None
-    finally:
-        if draft.exists():
-            draft.unlink()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    with whole_file(path) as file:
+        file.write(content)
 
 
 def _is_stream(path: Path) -> bool:

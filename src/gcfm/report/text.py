@@ -10,6 +10,13 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def clipped(name: object, most: int = 100) -> str:
+    """A name as it is shown on a page or a plot."""
+    text = str(name)
+    text = text if len(text) <= most else f"{text[: most - 1]}…"
+    return text if text.isprintable() else printable(text)
+
+
 def number(value: float) -> str:
     return f"{value:z.3f}"
 

@@ -1,0 +1,42 @@
+"""Filling HTML templates. Every value is escaped, so that users' text stays text."""
+
+from __future__ import annotations
+
+import math
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from gcfm.multiplex import counted
+from gcfm.report import palette
+from gcfm.report.text import clipped
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def _decimal(value: float, digits: int = 2) -> str:
+    return "" if math.isnan(value) else f"{value:z.{digits}f}"
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("gcfm.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "clipped": clipped,
+        "colour": palette.colour,
+        "counted": counted,
+        "decimal": _decimal,
+        "shape": palette.shape,
+        "whole": "{:,}".format,
+    }
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
+    return environment

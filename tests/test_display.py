@@ -1,0 +1,35 @@
+from xml.etree import ElementTree
+
+import pytest
+from results import HOSTILE, planted_result
+
+from gcfm.report.display import network_html, result_html
+
+
+def parsed(html):
+    return ElementTree.fromstring(html.replace("<br>", "<br/>"))
+
+
+def text(html):
+    return " ".join("".join(parsed(html).itertext()).split())
+
+
+def test_names_stay_text():
+    result = planted_result(HOSTILE, HOSTILE, 2)
+    for html in network_html(result.network), result_html(result):
+        assert set(HOSTILE) <= {cell.text for cell in parsed(html).iter("td")}
+        assert not {"script", "img", "b"} & {element.tag for element in parsed(html).iter()}
+
+
+def test_long_tables_are_cut_and_say_so():
+    result = planted_result(300, 20, 30, degree=2, alone=3)
+    assert "300 nodes, 20 layers" in text(network_html(result.network))
+    assert "… and 8 more" in text(network_html(result.network))
+    for part in "297 nodes fall into 30 communities", "… and 18 more", "… and 8 more", "(-1): 3 nodes":
+        assert part in text(result_html(result))
+
+
+@pytest.mark.parametrize("k", [1, 3])
+def test_no_structure_is_said_first(k):
+    html = result_html(planted_result(30, 2, k, has_structure=False))
+    assert "no community structure" in parsed(html).find(".//strong").text
