@@ -16,7 +16,7 @@ HOSTILE = [
 
 
 def result_of(network, labels, confidence=0.9, **facts):
-    """A result with these labels, of which -1 means none. The rest of each node's membership is the next community's."""
+    """A result with these labels, of which -1 means none. The rest of a node's membership goes to the next one."""
     labels = np.asarray(labels)
     placed = np.flatnonzero(labels >= 0)
     own, k, n = labels[placed], labels.max() + 1, len(placed)
