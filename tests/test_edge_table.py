@@ -88,7 +88,7 @@ def test_several_files_are_one_layer_each(write):
         ('source,target,note\na,b,"x\nb,c,x\n', "line 2: .* quotation mark"),
         *(
             (f"source,target,weight\na,b,1\nb,c,{w}\n", f"line 3: the weight is '{w}'")
-            for w in ("nan", "inf", "1e999", "x", "-2")
+            for w in ("nan", "inf", "1e999", "x")
         ),
         ('source,target,weight\na,b,"1,000"\n', "line 2: the weight '1,000' is ambiguous"),
         ("source,target\na,b\nZoë,b\n".encode("cp1252"), "line 3: this is not UTF-8"),

@@ -1,7 +1,11 @@
+import pickle
+from collections import Counter
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
 from hypothesis import given
+from hypothesis import strategies as st
 from networks import cliques, named_edges, small_multiplexes
 
 import gcfm
@@ -44,7 +48,46 @@ def test_an_edge_listed_both_ways_is_one_edge():
 def test_repeats_add_up_and_what_is_left_out_is_said():
     network = build([(0, 1, 0, 2), (0, 1, 0, 3), (2, 2, 0, 1), (2, 3, 0, 0), (1, 3, 0, -1e-12)])
     assert named_edges(network) == {("x", frozenset("ab")): 5}
-    assert network.notes == ("loops left out: 1", "rows of weight zero left out: 2", "repeated rows added up: 1")
+    assert network.notes == (
+        "loops left out: 1",
+        "rows of weight zero left out: 1",
+        "weights within round-off of zero left out: 1",
+        "repeated rows added up: 1",
+    )
+
+
+def test_negative_weights_are_kept_and_round_off_is_not():
+    network = build([(0, 1, 0, 1e9), (1, 2, 0, -1), (0, 1, 1, 1), (1, 2, 1, -2e-17), (2, 3, 1, 3e-17), (0, 3, 1, 1e-9)])
+    assert [layer.weight.tolist() for layer in network.layers] == [[1e9, -1], [1, 1e-9]]
+    assert [network.signed, *(layer.signed for layer in network.layers)] == [True, True, False]
+
+
+def test_weights_that_cancel_are_no_edge():
+    network = build([(0, 1, 0, 0.1), (0, 1, 0, 0.2), (0, 1, 0, -0.3), (1, 2, 0, 1), (2, 1, 0, -1)], directed=False)
+    assert network.n_edges == 0
+    assert "pairs left out because their weights cancel: 2" in network.notes
+
+
+@pytest.mark.parametrize("n_nodes", [4, 70_000])
+@given(st.lists(st.tuples(*[st.integers(0, 3)] * 2, st.integers(0, 1), st.integers(-2, 3)), min_size=1))
+def test_merging_agrees_with_a_count_by_hand(n_nodes, rows):
+    rows = [(n_nodes - 1 - u, n_nodes - 1 - v, s, w) for u, v, s, w in rows]
+    sums = Counter()
+    for u, v, s, w in rows:
+        sums["xy"[s], (u, v)] += w * (u != v)
+    network = Multiplex.from_edges(range(n_nodes), "xy", *zip(*rows, strict=True), directed=True)
+    assert named_edges(network) == {edge: w for edge, w in sums.items() if w}
+
+
+def test_each_layer_may_have_its_own_direction():
+    network = build([(0, 1, 0, 1), (1, 0, 0, 1), (0, 1, 1, 1), (1, 0, 1, 1)], directed=[True, None])
+    assert [(layer.directed, layer.n_edges) for layer in network.layers] == [(True, 2), (False, 1)]
+
+
+def test_attributes_survive_pickling():
+    network = build([(0, 1, 0, 1)], attributes={"age": [1, 2, 3, 4], "code": ["007", None, "7", "x"]})
+    attributes = pickle.loads(pickle.dumps(network)).attributes
+    assert (attributes["age"].dtype, attributes["code"].tolist()) == (np.float64, ["007", None, "7", "x"])
 
 
 def test_direction_is_inferred_and_can_be_overruled():
@@ -62,7 +105,6 @@ def test_direction_is_inferred_and_can_be_overruled():
         ([np.ones((2, 2)), np.ones((3, 3))], r"layer '1' has shape \(3, 3\), but layer '0' has shape \(2, 2\)"),
         ([np.array([[0, np.nan], [1, 0]])], "from 0 to 1 has weight nan"),
         ([sp.csr_array([[0, np.inf], [1, 0]])], "has weight inf"),
-        ([np.array([[0, -1], [1, 0]])], "not negative"),
         ([np.array([["a", "b"], ["c", "d"]])], "real numbers"),
         ([None], "NoneType"),
         (42, "cannot read"),

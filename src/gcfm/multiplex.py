@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -12,12 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gcfm.errors import InputError
+from gcfm.limits import check_size
+from gcfm.merging import Pairs
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# A negative weight this small beside its layer's largest is round-off in single precision, not hostility.
-ROUND_OFF = 1e-7
+Direction = bool | Sequence[bool | None] | None
+_Rows = tuple[NDArray[np.int32], NDArray[np.int32], NDArray | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,11 @@ class Layer:
         return bool((self.weight != 1).any())
 
     @property
+    def signed(self) -> bool:
+        """Whether any edge has a negative weight."""
+        return bool(self.weight.min(initial=0) < 0)
+
+    @property
     def present(self) -> NDArray[np.int32]:
         """Indices of the nodes that have an edge in this layer."""
         return np.union1d(self.source, self.target)
@@ -62,11 +69,15 @@ class Multiplex:
         The layers. Every per-layer array follows this order.
     notes
         What was merged, left out or inferred on the way in, a sentence each.
+    attributes
+        What the input says about the nodes, by column name: float64 with NaN for gaps, or objects that are text with
+        None for gaps. No method uses them unless asked to.
     """
 
     nodes: tuple[Hashable, ...]
     layers: tuple[Layer, ...]
     notes: tuple[str, ...] = ()
+    attributes: Mapping[str, NDArray] = field(default_factory=dict)
 
     @classmethod
     def from_edges(
@@ -78,45 +89,68 @@ class Multiplex:
         layer: ArrayLike,
         weight: ArrayLike | None = None,
         *,
-        directed: bool | None = None,
+        directed: Direction = None,
         notes: Sequence[str] = (),
+        attributes: Mapping[str, ArrayLike] | None = None,
     ) -> Multiplex:
         """Validate and merge rows of edges, given as indices into `nodes` and `layer_names`.
 
-        Repeated rows add up, an undirected edge listed both ways is one edge, and loops and zero weights are left
-        out. With ``directed=None``, the network is directed if any layer lists some pairs both ways without being
-        symmetric.
+        Repeated rows add up, an undirected edge listed both ways is one edge, and loops, zero weights and round-off
+        around zero are left out. Negative weights are kept.
+
+        `directed` is one value for all layers or one for each. The layers with None are directed if any of them lists
+        some pairs both ways without being symmetric.
 
         Examples
         --------
         >>> Multiplex.from_edges(["Ann", "Bo", "Cy"], ["work"], [0, 1], [1, 2], [0, 0])
         Multiplex(3 nodes, 1 layer, 2 edges)
         """
-        nodes, names = tuple(nodes), tuple(map(str, layer_names))
-        _check_distinct(nodes, "node")
-        _check_distinct(names, "layer")
-        u, v = _indices(source, len(nodes), "source"), _indices(target, len(nodes), "target")
-        s = _indices(layer, len(names), "layer")
-        w = np.ones(len(u)) if weight is None else np.asarray(weight, np.float64)
-        if not u.shape == v.shape == s.shape == w.shape:
+        check_size(len(nodes), len(layer_names))
+        u, v, w = _rows(len(nodes), source, target, weight)
+        s = _indices(layer, len(layer_names), "layer").astype(np.min_scalar_type(len(layer_names)))
+        if s.shape != u.shape:
             raise InputError("source, target, layer and weight must have the same length")
+        order = np.argsort(s, kind="stable") if (s[1:] < s[:-1]).any() else None
+        starts = np.searchsorted(s, np.arange(len(layer_names) + 1, dtype=s.dtype), sorter=order)
+        parts = (slice(low, high) if order is None else order[low:high] for low, high in pairwise(starts))
+        rows = ((u[part], v[part], None if w is None else w[part]) for part in parts)
+        return cls.from_layers(nodes, layer_names, rows, directed=directed, notes=notes, attributes=attributes)
 
-        tally: Counter[str] = Counter()
-        pairs = []
-        if (s[1:] < s[:-1]).any():
-            order = np.argsort(s.astype(np.min_scalar_type(len(names))), kind="stable")
-            u, v, s, w = u[order], v[order], s[order], w[order]
-        starts = np.searchsorted(s, np.arange(len(names) + 1, dtype=np.int32))
-        for name, (low, high) in zip(names, pairwise(starts), strict=True):
-            arcs = _usable_arcs(nodes, name, u[low:high], v[low:high], w[low:high], tally)
-            pairs.append(_Pairs.from_arcs(name, *arcs, tally))
+    @classmethod
+    def from_layers(
+        cls,
+        nodes: Sequence[Hashable],
+        layer_names: Sequence[str],
+        rows: Iterable[tuple[ArrayLike, ArrayLike, ArrayLike | None]],
+        *,
+        directed: Direction = None,
+        notes: Sequence[str] = (),
+        attributes: Mapping[str, ArrayLike] | None = None,
+    ) -> Multiplex:
+        """As `from_edges`, for rows that come layer by layer, each as ``(source, target, weight or None)``."""
+        check_size(len(nodes), len(layer_names))
+        if not isinstance(nodes, range):
+            _check_distinct(nodes, "node")
+        nodes, names = tuple(nodes), tuple(map(str, layer_names))
+        _check_distinct(names, "layer")
+        stated = list(directed) if isinstance(directed, Sequence) else [directed] * len(names)
+        if len(stated) != len(names):
+            raise InputError(f"directed has {counted(len(stated), 'value')}; expected one for each layer")
+        pairs = [Pairs.from_rows(nodes, name, *_rows(len(nodes), *x)) for name, x in zip(names, rows, strict=True)]
 
         said = list(notes)
-        if directed is None and (directed := any(p.both_ways.any() and not p.symmetric for p in pairs)):
+        if inferred := any(p.shows_direction for p, way in zip(pairs, stated, strict=True) if way is None):
             said.append("read as directed, because some pairs are listed both ways and others differ by direction")
-        layers = tuple(p.directed() if directed else p.merged(tally) for p in pairs)
+        layers = []
+        tally: Counter[str] = Counter()
+        for name, way in zip(names, stated, strict=True):
+            one, arcs = pairs.pop(0), inferred if way is None else bool(way)
+            layers.append(Layer(name, *(one.directed() if arcs else one.undirected()), directed=arcs))
+            tally.update(one.tally)
         said += [f"{what}: {count:,}" for what, count in tally.items() if count]
-        return cls(nodes, layers, tuple(said))
+        columns = {str(name): _attribute(name, x, len(nodes)) for name, x in (attributes or {}).items()}
+        return cls(nodes, tuple(layers), tuple(said), columns)
 
     @property
     def layer_names(self) -> tuple[str, ...]:
@@ -144,6 +178,11 @@ class Multiplex:
     def weighted(self) -> bool:
         """Whether any edge has a weight other than 1."""
         return any(layer.weighted for layer in self.layers)
+
+    @property
+    def signed(self) -> bool:
+        """Whether any edge has a negative weight."""
+        return any(layer.signed for layer in self.layers)
 
     @property
     def isolated(self) -> NDArray[np.bool_]:
@@ -177,7 +216,7 @@ def counted(number: int, singular: str, plural: str | None = None) -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
-def _check_distinct(names: tuple[Hashable, ...], kind: str) -> None:
+def _check_distinct(names: Sequence[Hashable], kind: str) -> None:
     if len(set(names)) < len(names):
         raise InputError(f"the {kind} name {Counter(names).most_common(1)[0][0]!r} is used more than once")
 
@@ -189,65 +228,20 @@ def _indices(values: ArrayLike, size: int, what: str) -> NDArray[np.int32]:
     return array.astype(np.int32, copy=False)
 
 
-def _usable_arcs(
-    nodes: tuple[Hashable, ...], name: str, u: NDArray, v: NDArray, w: NDArray, tally: Counter[str]
-) -> tuple[NDArray, NDArray, NDArray]:
-    """Refuse weights that mean nothing here, and leave out loops and zeros."""
-    loop = u == v
-    bad = ~np.isfinite(w)
-    if not bad.any():
-        bad = (w < -ROUND_OFF * w.max(initial=0)) & ~loop
-    if bad.any():
-        at = int(bad.argmax())
-        raise InputError(
-            f"layer {name!r}: the edge from {nodes[u[at]]!r} to {nodes[v[at]]!r} has weight {w[at]:g}; "
-            "expected a finite number that is not negative"
-        )
-    zero = (w <= 0) & ~loop
-    tally["loops left out"] += int(loop.sum())
-    tally["rows of weight zero left out"] += int(zero.sum())
-    keep = ~(loop | zero)
-    return (u, v, w) if keep.all() else (u[keep], v[keep], w[keep])
+def _rows(n_nodes: int, source: ArrayLike, target: ArrayLike, weight: ArrayLike | None) -> _Rows:
+    u, v = _indices(source, n_nodes, "source"), _indices(target, n_nodes, "target")
+    w = None if weight is None else np.asarray(weight)
+    if w is not None and w.dtype.kind not in "biuf":
+        raise InputError(f"the weights are of type {w.dtype}; expected real numbers")
+    if u.shape != v.shape or (w is not None and w.shape != u.shape):
+        raise InputError("source, target, layer and weight must have the same length")
+    return u, v, w
 
 
-@dataclass(frozen=True)
-class _Pairs:
-    """A layer's distinct pairs ``low < high``, with the weight listed in each direction."""
-
-    name: str
-    low: NDArray[np.int32]
-    high: NDArray[np.int32]
-    forward: NDArray[np.float64]
-    backward: NDArray[np.float64]
-    both_ways: NDArray[np.bool_]
-    mirrored: bool  # the pairs that are listed both ways have the same weight both ways
-
-    @classmethod
-    def from_arcs(cls, name: str, u: NDArray, v: NDArray, w: NDArray, tally: Counter[str]) -> _Pairs:
-        key = np.minimum(u, v).astype(np.int64) << 32 | np.maximum(u, v)
-        distinct, pair = np.unique(key, return_inverse=True)
-        sums = np.bincount(2 * pair + (u > v), w, 2 * len(distinct)).astype(np.float64, copy=False)
-        if not np.isfinite(sums).all():
-            raise InputError(f"layer {name!r}: repeated rows add up to a weight too large to represent")
-        tally["repeated rows added up"] += len(key) - int(np.count_nonzero(sums))
-        forward, backward = sums[::2], sums[1::2]
-        both = (forward > 0) & (backward > 0)
-        mirrored = np.allclose(forward[both], backward[both], rtol=10 * ROUND_OFF, atol=0)
-        return cls(
-            name, (distinct >> 32).astype(np.int32), distinct.astype(np.int32), forward, backward, both, mirrored
-        )
-
-    @property
-    def symmetric(self) -> bool:
-        return self.mirrored and bool(self.both_ways.all())
-
-    def merged(self, tally: Counter[str]) -> Layer:
-        tally["pairs listed both ways and read as one edge"] += int(self.both_ways.sum())
-        weight = np.maximum(self.forward, self.backward) if self.mirrored else self.forward + self.backward
-        return Layer(self.name, self.low, self.high, weight, directed=False)
-
-    def directed(self) -> Layer:
-        weight = np.concatenate([self.forward, self.backward])
-        listed = weight > 0
-        source, target = np.concatenate([self.low, self.high]), np.concatenate([self.high, self.low])
-        return Layer(self.name, source[listed], target[listed], weight[listed], directed=True)
+def _attribute(name: str, values: ArrayLike, n_nodes: int) -> NDArray:
+    column = np.array(values)
+    if column.shape != (n_nodes,):
+        raise InputError(f"the attribute {name!r} has shape {column.shape}; expected a value for each of the nodes")
+    column = column.astype(np.float64 if column.dtype.kind in "biuf" else object, copy=False)
+    column.flags.writeable = False
+    return column

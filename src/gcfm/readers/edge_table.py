@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.errors import InputError
-from gcfm.multiplex import ROUND_OFF, Multiplex
+from gcfm.multiplex import Multiplex
 from gcfm.readers.delimited import Column, Table
 
 _ROLES = {
@@ -81,9 +81,7 @@ def _weights(table: Table) -> NDArray[np.float64]:
         texts = [text.replace(",", ".") for text in texts]
     numbers = np.array([float(text) if _NUMBER.fullmatch(text) else math.nan for text in texts])
     bad = ~np.isfinite(numbers)
-    if not bad.any():
-        bad = numbers < -ROUND_OFF * numbers.max(initial=0)
     if bad.any():
         text = column.values[bad.argmax()]
-        raise table.fault("weight", text, f"the weight is {text!r}; expected a finite number that is not negative")
+        raise table.fault("weight", text, f"the weight is {text!r}; expected a finite number")
     return numbers[column.index]

@@ -25,9 +25,7 @@ def read_matrices(matrices: Mapping[Any, Any], directed: bool | None) -> Multipl
                 f"layer {name!r} has shape {layer.shape}, but layer {names[0]!r} has shape {layers[0].shape}; "
                 "all layers need the same nodes"
             )
-    source, target, weight = (np.concatenate([getattr(m, part) for m in layers]) for part in ("row", "col", "data"))
-    index = np.repeat(np.arange(len(layers), dtype=np.int32), [layer.nnz for layer in layers])
-    return Multiplex.from_edges(range(n), names, source, target, index, weight, directed=directed)
+    return Multiplex.from_layers(range(n), names, ((m.row, m.col, m.data) for m in layers), directed=directed)
 
 
 def _entries(name: str, matrix: Any) -> sp.coo_array:
