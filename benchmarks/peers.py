@@ -1,0 +1,76 @@
+"""leidenalg and Infomap on a `Multiplex`, with their default settings. Both are GPL, and serve the benchmarks only.
+
+Each function takes a network and a seed, and returns a label for every node.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+import gcfm
+
+
+def _undirected(network: gcfm.Multiplex) -> list[tuple[NDArray, NDArray, NDArray]]:
+    """The layers that have edges, with the larger weight of a pair's two directions, scaled to mean 1."""
+    layers = []
+    for s, layer in enumerate(network.layers):
+        source, target, weight = layer.source, layer.target, layer.weight
+        if layer.directed:
+            both = network.adjacency(s).maximum(network.adjacency(s).T).tocoo()
+            source, target, weight = (part[both.row < both.col] for part in (both.row, both.col, both.data))
+        if len(weight):
+            layers.append((source, target, weight / weight.mean()))
+    return layers
+
+
+def leidenalg_multiplex(network: gcfm.Multiplex, seed: int = 0) -> NDArray:
+    """`find_partition_multiplex` with modularity."""
+    import igraph
+    import leidenalg
+
+    graphs = [
+        igraph.Graph(network.n_nodes, np.column_stack([source, target]), edge_attrs={"weight": weight})
+        for source, target, weight in _undirected(network)
+    ]
+    kind = leidenalg.ModularityVertexPartition
+    return np.array(leidenalg.find_partition_multiplex(graphs, kind, weights="weight", seed=seed)[0])
+
+
+def infomap_multilayer(network: gcfm.Multiplex, seed: int = 0) -> NDArray:
+    """Two-level multilayer Infomap. A node takes the module that holds most of its flow."""
+    engine = _infomap(seed)
+    for s, layer in enumerate(_undirected(network)):
+        for edge in zip(*(column.tolist() for column in layer), strict=True):
+            engine.add_multilayer_intra_link(s, *edge)
+    return _modules(engine, network.n_nodes)
+
+
+def infomap_flat(network: gcfm.Multiplex, seed: int = 0) -> NDArray:
+    """Two-level Infomap on the sum of the layers."""
+    engine = _infomap(seed)
+    for layer in _undirected(network):
+        engine.add_links(zip(*(column.tolist() for column in layer), strict=True))
+    return _modules(engine, network.n_nodes)
+
+
+def _infomap(seed: int):
+    import infomap
+
+    return infomap.Infomap(two_level=True, seed=seed + 1)  # it refuses 0
+
+
+def _modules(engine, n_nodes: int) -> NDArray:
+    copies = engine.run().nodes(states=True)
+    node, module, flow = zip(*((x.node_id, x.module_id, x.flow) for x in copies), strict=True)
+    return sp.csr_array((flow, (node, module)), shape=(n_nodes, max(module) + 1)).argmax(1) - 1  # modules count from 1
+
+
+PEERS: dict[str, Callable[[gcfm.Multiplex, int], NDArray]] = {
+    "leidenalg": leidenalg_multiplex,
+    "infomap": infomap_multilayer,
+    "infomap-flat": infomap_flat,
+}
