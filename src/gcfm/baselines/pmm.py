@@ -1,0 +1,85 @@
+"""PMM: the directions on which the layers' modularity matrices agree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from gcfm.baselines.base import Baseline, Found, stage, unit_rows
+from gcfm.baselines.layers import Layers, Slice
+from gcfm.baselines.membership import k_means
+from gcfm.baselines.modularity_matrix import ModularityMatrix
+from gcfm.baselines.settings import Auto, check_choice, check_counts, check_memory
+from gcfm.baselines.spectrum import Factor, Symmetric, leading
+from gcfm.options import Options
+from gcfm.result import likeliest
+
+
+@dataclass(frozen=True, kw_only=True)
+class PMM(Baseline):
+    """Principal modularity maximisation (Tang, Wang and Liu 2009).
+
+    S_l holds the leading eigenvectors of layer l's modularity matrix that have a positive eigenvalue. The embedding is
+    the k - 1 leading left singular vectors of [S_1 ... S_L], and k-means labels it. Memory is `directions` numbers for
+    each node and each layer in which it has an edge.
+
+    Parameters
+    ----------
+    directions
+        The eigenvectors kept per layer; by default 2k.
+    unit_rows
+        Whether to scale each node's embedding to length 1 before k-means. That helps where hubs draw the eigenvectors
+        to themselves. By default both are tried, and the labels with the higher mean modularity over the layers kept.
+    restarts
+        Of k-means: from 10 on small networks down to 1.
+
+    Examples
+    --------
+    >>> import gcfm
+    >>> gcfm.detect(gcfm.example_path(), 4, method=PMM(directions=6)).embedding.shape[1]
+    3
+    """
+
+    directions: int | Auto = "auto"
+    unit_rows: bool | Auto = "auto"
+    restarts: int | Auto = "auto"
+
+    name: ClassVar[str] = "pmm"
+    needs_k: ClassVar[bool] = True
+    accepts: ClassVar[frozenset[str]] = frozenset({"layer_weights"})
+    signed: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        check_counts(self, "directions", "restarts")
+        check_choice("unit_rows", self.unit_rows, True, False, "auto")
+
+    def fit(self, layers: Layers, options: Options, rng: np.random.Generator) -> Found:
+        n, k = layers.n_nodes, options.n_communities or 1
+        count = 2 * k if self.directions == "auto" else self.directions
+        check_memory(self.name, (len(layers.copy_node) + 5 * n) * min(max(count, k), n))
+        factors = [
+            _structure(layer, count, rng, stage(options.report, "Embedding the layers", s, len(layers) + 1))
+            for s, layer in enumerate(layers)
+        ]
+        report = stage(options.report, "Finding what the layers share", len(layers), len(layers) + 1)
+        values, embedding = leading(Symmetric(n, factors=factors), max(k - 1, 1), rng, report)
+        embedding[:, values <= 1e-5] = 0
+        tried = [
+            k_means(unit_rows(embedding) if scaled else embedding, k, self.restarts, rng, options.report)
+            for scaled in ([False, True] if self.unit_rows == "auto" else [self.unit_rows])
+        ]
+        scales = np.array([layer.weight / np.abs(layer.arcs.data).sum() for layer in layers])
+        judge = ModularityMatrix.of_copies(layers, scales)
+        membership, verdict = max(tried, key=lambda one: judge.modularity(likeliest(one[0])[layers.copy_node]))
+        return Found(membership, verdict, embedding=embedding)
+
+
+def _structure(layer: Slice, count: int, rng: np.random.Generator, report: Callable[[float], None]) -> Factor:
+    matrix = ModularityMatrix.of_layer(layer)
+    expected = Factor(np.arange(matrix.n), matrix.degrees.toarray().astype(np.float32), -matrix.resolution)
+    values, vectors = leading(Symmetric(matrix.n, matrix.links, [expected]), count, rng, report)
+    # The largest weight is 1. Anything below this is round-off around the eigenvalue 0, whose vectors are arbitrary.
+    return Factor(layer.nodes, vectors.compress(values > 1e-5 * max(values[0], 1), axis=1), layer.weight)
