@@ -2,27 +2,137 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+import io
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from gcfm.cli.stdout import emit
-from gcfm.report import files
+from gcfm.errors import GcfmError, InputError, OutputError
+from gcfm.multiplex import Multiplex
+from gcfm.report.files import check_writable
+from gcfm.report.text import printable
 from gcfm.result import Result
+from gcfm.writers import Content, write_file, write_stream
+from gcfm.writers.formats import RESULT_FORMATS, TABLE_FORMATS, format_of
+
+if TYPE_CHECKING:
+    from argparse import _ActionsContainer
+
+    from _typeshed import ReadableBuffer
+
+STDOUT = Path("-")
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="where to write (default: standard output)")
+def _levels(result: Result) -> Mapping[str, Any]:
+    if result.hierarchy is None:
+        raise InputError("this result has no hierarchy, so there is no table of levels")
+    return result.hierarchy.levels
+
+
+_TABLES: dict[str, Callable[[Result], Mapping[str, Any]]] = {
+    "levels": _levels,
+}
+
+
+@dataclass(frozen=True)
+class Destination:
+    """A file or standard output, with its format. `table` names the part of a result that goes there, if not all."""
+
+    path: Path
+    format: str
+    table: str | None = None
+
+    def write(self, content: Content) -> None:
+        """Write, and say on standard error what the format did not keep."""
+        if self.path == STDOUT:
+            notes = write_stream(content, cast(BinaryIO, _StandardOutput()), self.format, "to standard output")
+        else:
+            notes = [f"{self.path}: {note}" for note in write_file(content, self.path, self.format)]
+        for note in notes:
+            print(f"gcfm: note: {printable(note)}", file=sys.stderr)
+
+
+def add_arguments(parser: ArgumentParser, default: str = "CSV on standard output") -> None:
+    group = parser.add_argument_group("output")
+    about = f"as .{', .'.join(RESULT_FORMATS)}; may be repeated (default: {default})"
+    group.add_argument("-o", "--output", type=Path, action="append", metavar="FILE", help=about)
+    add_format(group, RESULT_FORMATS)
+    about = f"one of {', '.join(_TABLES)}; may be repeated (default FILE: standard output)"
+    group.add_argument("--table", type=_table, action="append", metavar="NAME[=FILE]", help=about)
+
+
+def add_format(parser: _ActionsContainer, known: Sequence[str]) -> None:
+    parser.add_argument("--output-format", choices=known, metavar="NAME", help="for -o, in place of the extension")
+
+
+def destinations(args: Namespace) -> list[Destination]:
+    """Those that the options ask for. Standard output gets the result if no -o or --table has a claim on it."""
+    tables = [Destination(path, format_of(path, TABLE_FORMATS), name) for name, path in args.table or []]
+    paths = args.output or ([] if any(table.path == STDOUT for table in tables) else [STDOUT])
+    results = [Destination(path, format_of(path, RESULT_FORMATS, args.output_format)) for path in paths]
+    return [*results, *tables]
 
 
 def check(args: Namespace, inputs: Sequence[Path]) -> None:
     """Refuse, before the work starts, what could not be written."""
-    if args.output:
-        files.check_writable(args.output, inputs)
+    check_all(destinations(args), inputs)
+
+
+def check_network(args: Namespace, network: Multiplex) -> None:
+    """Refuse, before the detection starts, a format that could not hold this network's result."""
+    from gcfm.writers import contents
+
+    for place in destinations(args):
+        try:
+            contents.check_network(network, place.format)
+        except OutputError as error:
+            raise OutputError(f"cannot write {place.path}: {error}") from None
+
+
+def check_all(places: Sequence[Destination], inputs: Sequence[Path]) -> None:
+    seen = set()
+    for place in places:
+        if place.path != STDOUT:
+            check_writable(place.path, inputs)
+        elif place.format == "gcfm":
+            raise OutputError("a saved result needs a file; name one with -o")
+        if (resolved := place.path.resolve()) in seen:
+            raise OutputError(f"two outputs would go to {'standard output' if place.path == STDOUT else place.path}")
+        seen.add(resolved)
 
 
 def write(args: Namespace, result: Result) -> None:
-    if args.output:
-        files.write_whole(args.output, files.node_table(result))
-    else:
-        emit(files.node_table(result))
+    write_all(destinations(args), result)
+
+
+def write_all(places: Sequence[Destination], result: Result) -> None:
+    """One output that fails does not cost the others. Files come first, as the reader of a pipe may leave early."""
+    failures = []
+    for place in sorted(places, key=lambda place: (place.path == STDOUT, place.format != "gcfm")):
+        try:
+            place.write(_TABLES[place.table](result) if place.table else result)
+        except GcfmError as error:
+            failures.append(str(error))
+    if failures:
+        raise OutputError("; ".join(failures))
+
+
+def _table(text: str) -> tuple[str, Path]:
+    name, _, path = text.partition("=")
+    if name not in _TABLES:
+        raise ArgumentTypeError(f"expected one of {', '.join(_TABLES)}, not {name!r}")
+    return name, Path(path).expanduser() if path else STDOUT
+
+
+class _StandardOutput(io.RawIOBase):
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: ReadableBuffer) -> int:
+        data = bytes(content)
+        emit(data)
+        return len(data)

@@ -2,29 +2,15 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import os
 import secrets
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from gcfm.errors import OutputError
-
-if TYPE_CHECKING:
-    from gcfm.result import Result
-
-
-def node_table(result: Result) -> bytes:
-    """CSV in UTF-8, with the columns node, community and confidence."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["node", "community", "confidence"])
-    writer.writerows(zip(result.nodes, result.labels.tolist(), result.confidence.round(4).tolist(), strict=True))
-    return text.getvalue().encode()
 
 
 def check_writable(path: Path, inputs: Sequence[Path]) -> None:

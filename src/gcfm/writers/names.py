@@ -1,0 +1,37 @@
+"""Names as text, and the names that a format cannot hold."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from gcfm.errors import OutputError
+from gcfm.multiplex import Multiplex
+from gcfm.report.text import clipped
+from gcfm.writers.columns import Column, first_match, texts
+
+_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]", "XML has no way to write control characters"
+# By format: a pattern, in RE2's syntax, that finds the names which it cannot hold, and the reason.
+RULES = {
+    "graphml": _XML,
+    "gexf": _XML,
+    "mpx": (
+        r"[,\r\n]|^[\s\pZ]|[\s\pZ]$|^$|^--|^#",
+        "a name in .mpx has no comma or line break, no space at either end, and no # or -- at its start",
+    ),
+    "net": (r"[\r\n\x00]", "a name in Infomap's format is one line of text"),
+    "paj": (r'["\r\n]', "a name in Pajek has no quotation mark or line break"),
+}
+
+
+def node_names(network: Multiplex) -> Column:
+    names = texts(network.nodes)
+    if set(map(type, network.nodes)) not in ({str}, {int}, set()):
+        name, count = Counter(map(str, network.nodes)).most_common(1)[0]
+        if count > 1:
+            raise OutputError(f"{count} different nodes would all be written as {clipped(name)!r}")
+    return names
+
+
+def check_names(format: str, *names: Column) -> None:
+    if format in RULES and (found := first_match(RULES[format][0], names)):
+        raise OutputError(f"{RULES[format][1]}, so it cannot hold {found}; .csv and .parquet can")
