@@ -133,7 +133,7 @@ class _Solution:
 
 
 def _closest(solve: Callable[[float, int], _Solution], k: int) -> _Solution:
-    """Search for the resolution that gives k communities. Failing that, too many are better than too few."""
+    """Search for the resolution that gives k communities, or the closest number."""
     low, high, tried = 0.0, np.inf, [solve(1.0, 0)]
     while (last := tried[-1]).count != k and len(tried) < _RESOLUTIONS_TRIED:
         low, high = (last.resolution, high) if last.count < k else (low, last.resolution)
@@ -141,4 +141,4 @@ def _closest(solve: Callable[[float, int], _Solution], k: int) -> _Solution:
     # Small components keep the count above k at any resolution, and lowering it then only destroys the rest.
     if tried[-1].count > k and low == 0:
         return tried[0]
-    return min(tried, key=lambda solution: (solution.count < k, abs(solution.count - k)))
+    return min(tried, key=lambda solution: (abs(solution.count - k), solution.count < k))

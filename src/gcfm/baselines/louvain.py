@@ -33,14 +33,15 @@ def maximise(
 
 def with_count(matrix: ModularityMatrix, labels: Labels, k: int, rng: np.random.Generator) -> Labels:
     """Exactly k communities: too few are split at ever higher resolution, too many joined where that costs least."""
+    borders = np.zeros_like(labels)  # those of the last split that gave too few are never crossed again
     while labels.max() + 1 < k:
-        matrix = matrix.at(2**0.5)
+        matrix, borders = matrix.at(2**0.5), labels
         # Negative edges can hold nodes together at any resolution.
         hopeless = np.abs(matrix.resolution).max() > 1e12
         labels = np.arange(matrix.n, dtype=np.int32) if hopeless else _split(matrix, labels, rng)
     matrix = matrix.contracted(labels)
     while matrix.n > k:
-        groups = _best_joins(matrix, max(1, (matrix.n - k) // 8))
+        groups = _best_joins(matrix, _of_groups(borders, labels), max(1, (matrix.n - k) // 8))
         matrix, labels = matrix.contracted(groups), groups[labels]
     return labels
 
@@ -94,11 +95,11 @@ def _of_groups(labels: Labels, groups: Labels) -> Labels:
     return shared
 
 
-def _best_joins(matrix: ModularityMatrix, most: int) -> Labels:
-    """Groups of rows after at most this many joins. A row may join one it is linked to, or the next in size."""
-    by_size, linked = np.argsort(abs(matrix.degrees).sum(1), kind="stable"), sp.triu(matrix.links, 1).tocoo()
+def _best_joins(matrix: ModularityMatrix, within: Labels, most: int) -> Labels:
+    """Groups of rows after at most this many joins. A row joins a linked one or the next in size, in its `within`."""
+    by_size, linked = np.lexsort((abs(matrix.degrees).sum(1), within)), sp.triu(matrix.links, 1).tocoo()
     a, b = np.append(linked.row, by_size[:-1]), np.append(linked.col, by_size[1:])
-    gain = np.append(linked.data, np.zeros(matrix.n - 1))
+    a, b, gain = (part[within[a] == within[b]] for part in (a, b, np.append(linked.data, np.zeros(matrix.n - 1))))
     for part in pieces(np.diff(matrix.degrees.indptr)[a] + np.diff(matrix.degrees.indptr)[b]):
         gain[part] -= matrix.degrees[a[part]].multiply(matrix.degrees[b[part]]) @ matrix.resolution
     ranked = np.argsort(-gain, kind="stable")
