@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
@@ -29,7 +29,7 @@ class Hierarchy:
         For each step, the evidence that its two communities differ, over the cost of telling them apart. Below 1, the
         edges do not support the border.
     modularity
-        Of each level.
+        Of each level, with the layers and their edges weighted as the method did. So it differs from the result's.
     """
 
     leaf: NDArray[np.int32]
@@ -64,6 +64,13 @@ class Hierarchy:
             raise InputError(f"the hierarchy has levels of {least:,} to {most:,} communities, not {n_communities:,}")
         a, b = self.joins[: most - n_communities].T
         return connected_components(sp.coo_array((np.ones(len(a)), (a, b)), shape=(most, most)), directed=False)[1]
+
+    def spread_over(self, rows: NDArray[np.intp], n_nodes: int) -> Hierarchy:
+        """The same hierarchy among more nodes, of which the present ones are `rows`, in rising order."""
+        leaf, count = np.full(n_nodes, -1, np.int32), np.zeros(n_nodes + 1, np.intp)
+        leaf[rows], count[rows + 1] = self.leaf, np.diff(self.membership.indptr)
+        parts = self.membership.data.astype(np.float32), self.membership.indices, count.cumsum()
+        return replace(self, leaf=leaf, membership=sp.csr_array(parts, shape=(n_nodes, self.membership.shape[1])))
 
     def __repr__(self) -> str:
         return f"Hierarchy({self.n_communities[-1]:,} to {self.n_communities[0]:,} communities)"

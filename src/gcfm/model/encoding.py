@@ -116,15 +116,19 @@ def _leading_directions(graph: Graph, weights: NDArray, y: Tensor, floor: float 
     """One round of Chebyshev-filtered subspace iteration on (A - d d^T / 2m) y = value (d + mean d) y.
 
     The added mean degree stops leaves and small pieces from capturing the spectrum. The filter damps the noise bulk,
-    up to `floor`, the last round's smallest value. Returns directions and values, largest first.
+    up to `floor`, the last round's smallest value. Hostile layers enter A with a minus, and have a chance term of their
+    own. Returns directions and values, largest first.
     """
-    flat, degree = graph.flatten(weights), graph.degree(weights)
-    soft = degree + degree.mean()
-    d, mass = (torch.as_tensor(v, dtype=torch.float32, device=y.device)[:, None] for v in (degree, soft))
+    signs = np.unique(graph.sign[graph.volume > 0])
+    flat = graph.flatten(weights * graph.sign)
+    degree = np.column_stack([graph.degree(weights * (graph.sign == sign)) for sign in signs])
+    soft = degree.sum(1) + degree.sum(1).mean()
+    columns = degree, degree * (signs / degree.sum(0)), soft[:, None]
+    d, chance, mass = (torch.as_tensor(v, dtype=torch.float32, device=y.device) for v in columns)
     matrix = SparseMatrix(flat.indptr, flat.indices, flat.data, y.device)
 
     def product(block: Tensor) -> Tensor:
-        return (matrix @ block).addmm_(d, _inner(d, block).float(), alpha=-1 / degree.sum())
+        return (matrix @ block).addmm_(chance, _inner(d, block).float(), alpha=-1)
 
     bulk = 2 * np.sqrt(np.square(flat.data).sum() / len(soft)) / soft.mean()
     # A narrower band than this would amplify the first directions beyond what single precision can tell apart.
@@ -153,10 +157,10 @@ class _HiddenTest:
     def __init__(self, y: Tensor, hidden: Edges, weights: NDArray) -> None:
         self.count = np.bincount(hidden.layer, minlength=hidden.n_layers)
         self.u, self.v = (y[torch.as_tensor(ends, device=y.device)].cpu() for ends in (hidden.source, hidden.target))
-        for u, v in self._by_layer():
+        for (u, v), sign in zip(self._by_layer(), hidden.sign, strict=True):
             mean = (u + v).sum(0) / max(2 * len(u), 1)
             u -= mean
-            v -= mean
+            v.sub_(mean).mul_(sign)
 
         # A pair that is linked in several layers is one observation.
         pairs, pair = np.unique(hidden.pair, return_inverse=True)

@@ -65,8 +65,9 @@ class GCFM:
 
         weights: NDArray | None = options.layer_weights
         if weights is None:
-            weights = np.zeros(network.n_layers)
-            weights[layers] = found.layer_weights
+            volume = learner.graph.volume
+            weights = np.bincount(layers, found.layer_weights * volume, network.n_layers)
+            weights = weights / np.maximum(np.bincount(layers, volume, network.n_layers), 1e-9)
         return Result.from_membership(
             network,
             nodes,
@@ -78,6 +79,7 @@ class GCFM:
             losses=learner.losses,
             method=self.name,
             seed=options.seed,
+            hierarchy=found.hierarchy.spread_over(nodes, network.n_nodes),
         )
 
 

@@ -21,10 +21,13 @@ _GRID = 32
 
 @dataclass(frozen=True, eq=False)
 class Edges:
-    """Undirected weighted edges, each listed once, grouped by layer."""
+    """Undirected weighted edges, each listed once, grouped by layer.
+
+    All weights are positive. A layer's `sign` is -1 if its edges are hostile, and otherwise 1.
+    """
 
     n_nodes: int
-    n_layers: int
+    sign: NDArray[np.float64]
     source: NDArray[np.int32]
     target: NDArray[np.int32]
     layer: NDArray[np.int32]
@@ -34,13 +37,17 @@ class Edges:
         return len(self.source)
 
     @property
+    def n_layers(self) -> int:
+        return len(self.sign)
+
+    @property
     def pair(self) -> NDArray[np.int64]:
         """A number for each edge's pair of nodes: the source in the upper 32 bits, the target in the lower."""
         return self.source.astype(np.int64) << 32 | self.target
 
     def __getitem__(self, which: NDArray) -> Edges:
         columns = (self.source, self.target, self.layer, self.weight)
-        return Edges(self.n_nodes, self.n_layers, *(column[which] for column in columns))
+        return Edges(self.n_nodes, self.sign, *(column[which] for column in columns))
 
 
 class Graph:
@@ -62,6 +69,7 @@ class Graph:
 
     def __init__(self, edges: Edges) -> None:
         self.edges, self.n_nodes, self.n_layers = edges, edges.n_nodes, edges.n_layers
+        self.sign = edges.sign
         packed = _pack(edges.n_nodes, edges.source, edges.target, edges.layer, edges.weight)
         self.copy_start, self.copy_layer, self.copy_degree, self.edge_start, self.neighbour, self.weight = packed
         self.copy_node = np.repeat(np.arange(self.n_nodes, dtype=np.int32), np.diff(self.copy_start))
@@ -106,33 +114,46 @@ class Graph:
 def prepare(network: Multiplex, layer_weights: NDArray | None) -> tuple[Edges, NDArray[np.intp], list[int]]:
     """The model's edges, with the network's index of each of their nodes and layers.
 
-    Empty layers and nodes without edges are left out. Layers are ordered by their content, so that neither their
-    names nor their order can change the result. Given `layer_weights` leave nothing to learn about the layers, which
-    are then added up into one.
+    Empty layers and nodes without edges are left out, and a layer's negative edges become a hostile layer of their own.
+    Layers are ordered by their content, so that neither their names nor their order can change the result. Given
+    `layer_weights` leave nothing to learn about the layers, which are then added up into one of each sign.
     """
     share = np.ones(network.n_layers) if layer_weights is None else layer_weights / layer_weights.max()
-    used = {s: _tempered(layer) for s, layer in enumerate(network.layers) if layer.n_edges and share[s] > 0}
-    order = sorted(used, key=lambda s: (len(used[s][0]), *(zlib.crc32(column.data) for column in used[s]), share[s]))
-    source, target, weight = (np.concatenate(column) for column in zip(*(used[s] for s in order), strict=True))
-    layer = np.repeat(np.arange(len(order), dtype=np.int32), [len(used[s][0]) for s in order])
+    parts = [
+        (s, sign, _tempered(layer, sign))
+        for s, layer in enumerate(network.layers)
+        for sign, some in ((1.0, layer.weight.max(initial=0) > 0), (-1.0, layer.signed))
+        if some and share[s] > 0
+    ]
+    parts.sort(key=lambda p: (-p[1], len(p[2][0]), *(zlib.crc32(column.data) for column in p[2]), share[p[0]]))
+    order, signs = [s for s, _, _ in parts], np.array([sign for _, sign, _ in parts])
+    source, target, weight = (np.concatenate(column) for column in zip(*(part[2] for part in parts), strict=True))
+    layer = np.repeat(np.arange(len(order), dtype=np.int32), [len(part[2][0]) for part in parts])
     if layer_weights is not None:
         weight = np.maximum(weight * share[order][layer], np.finfo(np.float32).eps).astype(np.float32)
-        layer = np.zeros_like(layer)
+        layer, signs = (signs != signs[0]).astype(np.int32)[layer], np.unique(signs)[::-1].copy()
 
     linked = np.zeros(network.n_nodes, bool)
     linked[source] = linked[target] = True
-    index = np.cumsum(linked, dtype=np.int32) - np.int32(1)
-    edges = Edges(int(linked.sum()), int(layer[-1]) + 1, index[source], index[target], layer, weight)
-    return edges, np.flatnonzero(linked), order
+    if not linked.all():
+        index = np.cumsum(linked, dtype=np.int32) - np.int32(1)
+        source, target = index[source], index[target]
+    return Edges(int(linked.sum()), signs, source, target, layer, weight), np.flatnonzero(linked), order
 
 
-def _tempered(layer: Layer) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
-    """Undirected edges with weights log(1 + w / median), capped, and scaled so that they vary as counts would."""
-    source, target, weight = layer.source, layer.target, layer.weight / layer.weight.max()
+def _tempered(layer: Layer, sign: float) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
+    """Undirected edges of one sign with weights log(1 + w / median), capped, and scaled to vary as counts would."""
+    source, target, weight = layer.source, layer.target, layer.weight
+    if layer.signed:
+        own = sign * weight > 0
+        source, target, weight = source[own], target[own], sign * weight[own]
+    weight = weight / weight.max()
     if layer.directed:
         ends = np.minimum(source, target), np.maximum(source, target)
         both = sp.csr_array((weight, ends)).tocoo()
         source, target, weight = both.row.astype(np.int32), both.col.astype(np.int32), both.data
+    if weight.min() == weight.max():
+        return source, target, np.ones(len(source), np.float32)
     weight = np.maximum(weight, np.finfo(np.float64).tiny)
     weight = np.log1p(weight / np.median(weight))
     weight = np.ceil(np.minimum(weight, tuning.HEAVIEST * weight.mean()) * _GRID)

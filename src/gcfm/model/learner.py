@@ -43,8 +43,9 @@ class Learner:
         report("Training the auto-encoders", 0.25)
         shape = edges.n_layers, x.shape[1], model.depth
         self.network = Network(model.autoencoder(*shape), model.fusion(*shape)).to(device, x.dtype)
+        friendly = hidden[hidden.sign[hidden.layer] > 0]
         losses = self.network.pretrain(
-            Convolutions(seen, x, weights, model.depth), hidden, model.pretraining_steps, rng
+            Convolutions(seen, x, weights, model.depth), friendly, model.pretraining_steps, rng
         )
         self.losses = {"reconstruction": losses, "self-training": []}
 

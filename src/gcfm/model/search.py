@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.hierarchy import Hierarchy
 from gcfm.model import tuning
 from gcfm.model.choice import Choice, choose, exactly
 from gcfm.model.growth import grow
 from gcfm.model.learner import Learner
-from gcfm.model.target.sampler import Sampler
+from gcfm.model.levels import build_hierarchy
+from gcfm.model.target.sampler import Sampler, Target
 from gcfm.options import Progress
 from gcfm.partition import Labels, indicator, roots
-from gcfm.result import likeliest
+from gcfm.result import likeliest, siding_with
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,7 @@ class Communities:
     membership: sp.csr_array
     layer_weights: NDArray[np.float64]
     choice: Choice
+    hierarchy: Hierarchy
 
 
 def find_communities(learner: Learner, k: int | None, report: Progress) -> Communities:
@@ -33,34 +36,37 @@ def find_communities(learner: Learner, k: int | None, report: Progress) -> Commu
     finest = grow(learner, sampler, report)
     report("Choosing the communities", 0.8)
     choice = choose(finest, learner, sampler) if k is None else exactly(k, finest, learner, sampler)
-    if not choice.labels.any():
-        return Communities(indicator(choice.labels), np.ones(graph.n_layers), choice)
-
     report("Self-training", 0.85)
-    # Components that share a community, which only a given k brings about, become one region.
-    sampler.region = roots(2 * graph.n_nodes, graph.component, choice.labels + np.int32(graph.n_nodes))[graph.component]
-    membership = _last_round(choice, learner, sampler)
-    if k is not None or np.any(choice.unsupported) or np.ptp(likeliest(membership)) == 0:
-        membership = _keeping_all(choice.labels, membership)
-    return Communities(membership, sampler.fit(likeliest(membership)).layer_weights, choice)
+    final = _last_round(choice, learner, sampler)
+    if k is not None or np.any(choice.unsupported) or np.ptp(likeliest(final.membership)) == 0:
+        final = replace(final, membership=_keeping_all(choice.labels, final.membership))
+    final = replace(final, labels=likeliest(final.membership)).without_empty()
+    final = replace(final, membership=siding_with(final.labels, final.membership))
+    rates = sampler.fit(final.labels)
+    weights = rates.layer_weights if final.k > 1 else np.ones(graph.n_layers)
+    return Communities(final.membership, weights, choice, build_hierarchy(final, rates, finest, sampler))
 
 
-def _last_round(choice: Choice, learner: Learner, sampler: Sampler) -> sp.csr_array:
+def _last_round(choice: Choice, learner: Learner, sampler: Sampler) -> Target:
     """Train toward the target, then draw it again with q as its prior.
 
     The less the edges can be trusted as independent votes, the more q decides. Where the block model fits exactly, q
     knows nothing that the votes do not, and gets no say.
     """
-    labels = choice.labels
+    labels, graph = choice.labels, learner.graph
+    if not labels.any():
+        return Target.certain(labels)
+    # Components that share a community, which only a given k brings about, become one region.
+    sampler.region = roots(2 * graph.n_nodes, graph.component, labels + np.int32(graph.n_nodes))[graph.component]
     held = np.any(choice.unsupported)
     learner.self_train(indicator(labels) if held else sampler.draw(labels, tuning.SEARCH_EFFORT).membership)
     sampler.trust = 1 / (1 + sampler.triangles(labels))
     say = np.where(choice.unsupported, max(tuning.UNSUPPORTED_SAY, 1 - sampler.trust), 1 - sampler.trust)
     if not say.any():
-        return sampler.draw(labels, tuning.FINAL_EFFORT).membership
+        return sampler.draw(labels, tuning.FINAL_EFFORT)
     community, log_odds = learner.soft_assignment()
     lean = community, log_odds * say.reshape(-1, 1).astype(np.float32)
-    return sampler.draw(labels, tuning.FINAL_EFFORT, lean).membership
+    return sampler.draw(labels, tuning.FINAL_EFFORT, lean)
 
 
 def _keeping_all(start: Labels, membership: sp.csr_array) -> sp.csr_array:

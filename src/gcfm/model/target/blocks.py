@@ -5,14 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.model import tuning
 from gcfm.model.graph import Graph
 from gcfm.model.prefetch import look_ahead
-from gcfm.parallel import kernel, spread
+from gcfm.parallel import helper, kernel, spread
 from gcfm.partition import Labels, members
+
+_MOST_COMPARED = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,8 @@ class Blocks:
 
     Attributes
     ----------
+    sign
+        Of each layer: -1 if its edges are hostile.
     size
         Nodes per community.
     volume, inside
@@ -29,6 +32,7 @@ class Blocks:
         The non-zero counts between different communities, listed both ways and sorted by `first`.
     """
 
+    sign: NDArray[np.float64]
     size: NDArray[np.intp]
     volume: NDArray[np.float64]
     inside: NDArray[np.float64]
@@ -44,7 +48,8 @@ class Blocks:
         order, start = members(labels, k)
         volume, inside = np.zeros((2, k, graph.n_layers))
         parts = spread(_count, 0, k, len(graph.neighbour), order, start, labels, volume, inside, graph.arrays)
-        return cls(np.diff(start), volume, inside, *(np.concatenate(column) for column in zip(*parts, strict=True)))
+        between = (np.concatenate(column) for column in zip(*parts, strict=True))
+        return cls(graph.sign, np.diff(start), volume, inside, *between)
 
     @property
     def k(self) -> int:
@@ -79,7 +84,7 @@ class Blocks:
 
     def surplus(self, layer_weights: NDArray) -> float:
         """Edge ends inside communities beyond chance, in the weighted sum of the layers: modularity, unnormalised."""
-        return float(((self.inside - self.chance) * layer_weights).sum())
+        return float(((self.inside - self.chance) * layer_weights * self.sign).sum())
 
     def without(self, layers: NDArray[np.bool_]) -> Blocks:
         """The counts if these layers said nothing either way."""
@@ -87,26 +92,36 @@ class Blocks:
             return self
         kept = ~layers[self.layer]
         between = self.first[kept], self.second[kept], self.layer[kept], self.between[kept]
-        return Blocks(self.size, self.volume, np.where(layers, self.chance, self.inside), *between)
+        return Blocks(self.sign, self.size, self.volume, np.where(layers, self.chance, self.inside), *between)
 
-    def flatten(self, layer_weights: NDArray) -> sp.csr_array:
-        """The counts between different communities in the weighted sum of the layers."""
-        weighted = self.between * layer_weights[self.layer]
-        return sp.csr_array((weighted, (self.first, self.second)), shape=(self.k, self.k))
+    def links(self, layer_weights: NDArray) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]:
+        """Pairs of communities that might belong together, sorted by the first, with their signed and weighted counts.
+
+        A pair stands once for each layer in which it shares edges. Where there is hostility, sharing no edge is itself
+        a sign of closeness, so the communities with most of it are all listed.
+        """
+        first, second, count = self.first, self.second, self.between * (layer_weights * self.sign)[self.layer]
+        if self.sign.min() > 0:
+            return first, second, count
+        top = np.argsort(-self.volume[:, self.sign < 0].sum(1), kind="stable")[:_MOST_COMPARED].astype(np.int32)
+        a, b = (top[side] for side in np.nonzero(~np.eye(len(top), dtype=bool)))
+        order = np.argsort(np.append(first, a), kind="stable")
+        return np.append(first, a)[order], np.append(second, b)[order], np.append(count, np.zeros(len(a)))[order]
 
     def closest(self, layer_weights: NDArray, most: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """For each community, those it shares most edges with beyond chance, and observed over expected edges.
+        """For each community, those of its `links` that it shares most edges with beyond chance, and their attraction.
 
-        Both are communities x `most`. Only communities that share an edge count; -1 fills the rest.
+        Both are communities x `most`, and -1 fills the rest. Attraction is observed over expected edges.
         """
         partner, ratio = np.full((self.k, most), -1), np.zeros((self.k, most))
-        counts = self.start, self.second, self.between * layer_weights[self.layer]
-        volumes = self.scaled_volume(layer_weights), np.sqrt((self.volume * layer_weights).sum(1))
-        spread(_closest, 0, self.k, len(self.first), *counts, *volumes, partner, ratio)
+        first, *counts = self.links(layer_weights)
+        start = np.searchsorted(first, np.arange(self.k + 1, dtype=np.int32))
+        volumes = self.scaled_volume(layer_weights), self.sign, np.sqrt((self.volume * layer_weights).sum(1))
+        spread(_closest, 0, self.k, len(first), start, *counts, *volumes, partner, ratio)
         return partner, ratio
 
     def scaled_volume(self, layer_weights: NDArray) -> NDArray[np.float64]:
-        """Rows whose inner products are what `flatten` would hold if edges ignored the communities."""
+        """Rows whose inner products are the weighted counts between communities if edges ignored the communities."""
         return self.volume * np.sqrt(layer_weights / self.total)
 
 
@@ -153,22 +168,31 @@ def _closest(
     second: NDArray,
     count: NDArray,
     volume: NDArray,
+    sign: NDArray,
     norm: NDArray,
     partner: NDArray,
     ratio: NDArray,
 ) -> None:
-    tally = np.zeros(len(volume))
+    tally, met = np.zeros(len(volume)), np.full(len(volume), -1)
     for a in range(low, high):
         for t in range(start[a], start[a + 1]):
             tally[second[t]] += count[t]
         closeness, weakest = np.full(partner.shape[1], -np.inf), np.intp(0)
         for b in second[start[a] : start[a + 1]]:
-            if tally[b] > 0:
-                expected = 0.0
-                for s in range(volume.shape[1]):
-                    expected += volume[a, s] * volume[b, s]
-                if (tally[b] - expected) / norm[b] > closeness[weakest]:
-                    closeness[weakest] = (tally[b] - expected) / norm[b]
-                    partner[a, weakest], ratio[a, weakest] = b, tally[b] / expected
+            if met[b] != a:
+                surplus, expected = beyond_chance(tally[b], volume, sign, a, b)
+                if expected > 0 and surplus / norm[b] > closeness[weakest]:
+                    closeness[weakest] = surplus / norm[b]
+                    partner[a, weakest], ratio[a, weakest] = b, 1 + surplus / expected
                     weakest = closeness.argmin()
-                tally[b] = 0
+                tally[b], met[b] = 0, a
+
+
+@helper
+def beyond_chance(count: float, volume: NDArray, sign: NDArray, a: int, b: int) -> tuple[float, float]:
+    """How far the signed count between two communities exceeds chance, and the edges of either sign expected there."""
+    expected = 0.0
+    for s in range(len(sign)):
+        expected += volume[a, s] * volume[b, s]
+        count -= sign[s] * volume[a, s] * volume[b, s]
+    return count, expected

@@ -44,7 +44,7 @@ class Rivals:
         left_open = (_entropy_between(target.membership, pairs) + _entropy_between(target.conditional, pairs)) / 2
         naming = np.mean([naming_cost(rates.blocks.size[pairs]) for rates in draws], axis=0)
         lost = np.mean([rates.separation(pairs, sampler.split_sharpness) for rates in draws], axis=0)
-        cost = np.maximum(naming - left_open, 0) + np.log(len(target.labels)) / 2 + surcharge
+        cost = border_cost(naming, left_open, len(target.labels)) + surcharge
         return cls(pairs, lost / cost, attraction[a, slot][first])
 
     def typical_margin(self, target: Target) -> float:
@@ -60,12 +60,17 @@ def naming_cost(sizes: NDArray) -> NDArray[np.float64]:
     return entr(sizes).sum(1) - entr(sizes.sum(1))
 
 
+def border_cost(naming: NDArray, left_open: NDArray, n_nodes: int) -> NDArray[np.float64]:
+    """The description length that a border adds: the sides of the nodes, as far as they are known, and their sizes."""
+    return np.maximum(naming - left_open, 0) + np.log(n_nodes) / 2
+
+
 def merge_unsupported(target: Target, sampler: Sampler, needed: float = 1.0, surcharge: float = 0.0) -> Target:
     """Merge rivals, weakest first, until all margins reach 1, and reach `needed` where modularity favours merging.
 
     `surcharge` is added to the description length of every community.
     """
-    target = _without_empty(target)
+    target = target.without_empty()
     while True:
         rivals = Rivals.weigh(target, sampler, surcharge)
         weak = np.flatnonzero(rivals.margin < np.where(rivals.attraction > 1, needed, 1))
@@ -77,15 +82,6 @@ def merge_unsupported(target: Target, sampler: Sampler, needed: float = 1.0, sur
                 taken |= {a, b}
                 into[b] = a
         target = target.merged(into)
-
-
-def _without_empty(target: Target) -> Target:
-    """Give the membership of each community that has died out to the community of its keenest node."""
-    into = np.arange(target.k)
-    empty = np.flatnonzero(np.bincount(target.labels, minlength=target.k) == 0)
-    if len(empty):
-        into[empty] = target.labels[target.membership[:, empty].argmax(0)]
-    return target.merged(into) if len(empty) else target
 
 
 def _entropy_between(membership: sp.csr_array, pairs: NDArray) -> NDArray[np.float64]:

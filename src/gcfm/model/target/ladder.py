@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.model import tuning
-from gcfm.model.target.blocks import Blocks
+from gcfm.model.target.blocks import Blocks, beyond_chance
 from gcfm.parallel import kernel
 from gcfm.partition import Labels, compact, roots
 
 
 class Ladder:
     """Average-linkage agglomeration of communities by observed over expected edges, in the weighted sum of layers.
+
+    With `parent`, sorted, only communities with the same one join, and all of those do.
 
     Attributes
     ----------
@@ -21,11 +23,18 @@ class Ladder:
         raises modularity. Communities with no path between them never join.
     """
 
-    def __init__(self, blocks: Blocks, weights: NDArray) -> None:
+    def __init__(self, blocks: Blocks, weights: NDArray, parent: Labels | None = None) -> None:
         self.size = blocks.size
-        flat = blocks.flatten(weights)
-        volume = blocks.scaled_volume(weights)
-        joins, resolution = _agglomerate(flat.indptr.astype(np.intp), flat.indices.astype(np.intp), flat.data, volume)
+        first, second, count = blocks.links(weights)
+        if parent is not None:
+            kept, a = parent[first] == parent[second], np.flatnonzero(parent[1:] == parent[:-1])
+            first, second = np.concatenate([first[kept], a, a + 1]), np.concatenate([second[kept], a + 1, a])
+            order = np.argsort(first, kind="stable")
+            first, second, count = first[order], second[order], np.append(count[kept], np.zeros(2 * len(a)))[order]
+        start = np.searchsorted(first, np.arange(blocks.k + 1, dtype=first.dtype))
+        joins, resolution = _agglomerate(
+            start, second.astype(np.intp), count, blocks.scaled_volume(weights), blocks.sign
+        )
         order = np.argsort(-resolution, kind="stable")
         self.joins, self.resolution = joins[order], resolution[order]
 
@@ -50,7 +59,9 @@ class Ladder:
 
 
 @kernel
-def _agglomerate(start: NDArray, other: NDArray, count: NDArray, volume: NDArray) -> tuple[NDArray, NDArray]:
+def _agglomerate(
+    start: NDArray, other: NDArray, count: NDArray, volume: NDArray, sign: NDArray
+) -> tuple[NDArray, NDArray]:
     """Follow nearest neighbours until two choose each other, and join those. `volume` is overwritten."""
     k = len(volume)
     others, counts = (
@@ -60,7 +71,7 @@ def _agglomerate(start: NDArray, other: NDArray, count: NDArray, volume: NDArray
     parent, height = np.arange(k), np.full(k, np.inf)
     joins, resolution, n_joins = np.empty((k, 2), np.intp), np.empty(k), 0
     tally, touched, chain = np.zeros(k), np.empty(k, np.intp), np.empty(k + 1, np.intp)
-    in_chain = np.zeros(k, np.bool_)
+    in_chain, met = np.zeros(k, np.bool_), np.zeros(k, np.bool_)
     for first in range(k):
         depth = 0
         while depth or parent[first] == first:
@@ -74,20 +85,20 @@ def _agglomerate(start: NDArray, other: NDArray, count: NDArray, volume: NDArray
                     b = parent[b]
                 if b != a:
                     touched[n_touched] = b
-                    n_touched += tally[b] == 0
+                    n_touched += not met[b]
+                    met[b] = True
                     tally[b] += counts[a][t]
             others[a], counts[a] = touched[:n_touched].copy(), tally[touched[:n_touched]]
             if not n_touched:
                 break
-            nearest, best = -1, 0.0
+            nearest, best = -1, -np.inf
             for b in others[a]:
-                expected = 0.0
-                for s in range(volume.shape[1]):
-                    expected += volume[a, s] * volume[b, s]
+                surplus, expected = beyond_chance(tally[b], volume, sign, a, b)
+                ratio = 1 + surplus / expected if expected > 0 else 0.0
                 # Nodes in the chain, but for the last, can only be nearest by a tie or by round-off.
-                if tally[b] / expected > best and (not in_chain[b] or b == chain[depth - 2]):
-                    nearest, best = b, tally[b] / expected
-                tally[b] = 0
+                if ratio > best and (not in_chain[b] or b == chain[depth - 2]):
+                    nearest, best = b, ratio
+                tally[b], met[b] = 0, False
             if not in_chain[nearest]:
                 chain[depth], in_chain[nearest] = nearest, True
                 depth += 1

@@ -3,7 +3,8 @@
 In layer s, nodes i and j expect d_is d_js Omega_s[c_i, c_j] / 2m_s edges. Omega_s is kept sparse: a background rate, a
 rate within each community, and a rate for each pair of communities that is *tied* well beyond the background. Ties let
 a layer see several communities as one. No tie exceeds the geometric mean of the two rates within, so that communities
-are groups that keep to themselves, never the two sides of a bipartite layer.
+are groups that keep to themselves, never the two sides of a bipartite layer. A hostile layer is the mirror
+image: its rates within lie below the background, and it has no ties.
 
 *Sharpness* is one over the dispersion of the counts, and multiplies every log-likelihood.
 """
@@ -33,7 +34,7 @@ class Rates:
     background
         Per layer, the rate between communities that are not tied.
     within
-        Communities x layers, as multiples of the background; at least 1.
+        Communities x layers, as multiples of the background: at least 1, or at most 1 in a hostile layer.
     tie_start, tie_to, tie
         With ``r = c * n_layers + s``, entries ``tie_start[r]:tie_start[r + 1]`` hold the communities that c is tied to
         in layer s, and the rates as multiples of the background.
@@ -54,7 +55,7 @@ class Rates:
     def fit(cls, blocks: Blocks, sharpness: float, ties: bool) -> Rates:
         b, n_choices = blocks, float(blocks.volume.size) if ties else np.inf
         choices = n_choices, np.log(n_choices)
-        counts = b.volume, b.inside, b.first, b.second, b.layer, b.between
+        counts = b.volume, b.inside, b.first, b.second, b.layer, b.between, b.sign
         background, within, tie = _fit(*counts, sharpness, choices, tuning.PRIOR_ENDS)
         tied = np.flatnonzero(tie)
         row = b.first[tied] * len(background) + b.layer[tied]
@@ -73,7 +74,7 @@ class Rates:
     @property
     def layer_weights(self) -> NDArray[np.float64]:
         """The vote of an edge in each layer: log(rate within / background), averaged over the layer's edge ends."""
-        return np.maximum((self.blocks.volume * np.log(self.within)).sum(0) / self.blocks.total, 1e-6)
+        return np.maximum((self.blocks.volume * np.abs(np.log(self.within))).sum(0) / self.blocks.total, 1e-6)
 
     @cached_property
     def absence(self) -> NDArray[np.float64]:
@@ -93,7 +94,7 @@ class Rates:
     def separation(self, pairs: NDArray[np.intp], sharpness: float) -> NDArray[np.float64]:
         """The log-likelihood, net of the cost of the rates, that merging each pair of communities would lose."""
         b, lost = self.blocks, np.zeros(len(pairs))
-        counts = b.start, b.volume, b.inside, b.second, b.layer, b.between
+        counts = b.start, b.volume, b.inside, b.second, b.layer, b.between, b.sign
         spread(_separation, 0, len(pairs), len(b.first), pairs, *counts, self.unit, sharpness, self.choices, lost)
         return lost
 
@@ -108,9 +109,38 @@ def _gain(observed: float, expected: float, ceiling: float) -> float:
 
 
 @kernel
-def _own_evidence(observed: float, expected: float, sharpness: float) -> float:
+def _own_evidence(observed: float, expected: float, sign: float, sharpness: float) -> float:
     """The gain of a rate that every community has, less the half that fitting it gains by chance."""
-    return max(0.0, sharpness * _gain(observed, expected, np.inf) - 0.5)
+    if sign * (observed - expected) <= 0:
+        return 0.0
+    return max(0.0, sharpness * (observed * np.log(observed / expected + 1e-300) - observed + expected) - 0.5)
+
+
+@kernel
+def _border(
+    va: float, vb: float, in_a: float, in_b: float, across: float, unit: float, sign: float, sharp: float
+) -> float:
+    """What merging two communities with these volumes and counts loses in one layer, ties to others aside."""
+    tied = min(across, np.sqrt(in_a * in_b)) if sign > 0 else across
+    return (
+        _own_evidence(in_a / 2, va * va * unit / 2, sign, sharp)
+        + _own_evidence(in_b / 2, vb * vb * unit / 2, sign, sharp)
+        + _own_evidence(tied, va * vb * unit, sign, sharp)
+        - _own_evidence((in_a + in_b) / 2 + across, (va + vb) ** 2 * unit / 2, sign, sharp)
+    )
+
+
+@kernel
+def border_evidence(
+    volume: NDArray, inside: NDArray, across: NDArray, unit: NDArray, sign: NDArray, sharpness: float
+) -> NDArray[np.float64]:
+    """`_border` over all layers. `volume` and `inside` are pairs x 2 x layers, and `across` is pairs x layers."""
+    lost = np.zeros(len(across))
+    for p in range(len(across)):
+        for s in range(len(sign)):
+            va, vb, in_a, in_b = volume[p, 0, s], volume[p, 1, s], inside[p, 0, s], inside[p, 1, s]
+            lost[p] += _border(va, vb, in_a, in_b, across[p, s], unit[s], sign[s], sharpness)
+    return lost
 
 
 @kernel
@@ -136,6 +166,7 @@ def _fit(
     second: NDArray,
     layer: NDArray,
     between: NDArray,
+    sign: NDArray,
     sharpness: float,
     choices: tuple[float, float],
     prior_ends: float,
@@ -155,11 +186,12 @@ def _fit(
         for t in range(len(first) if step else 0):
             a, b, s = first[t], second[t], layer[t]
             chance, rate_product = volume[a, s] * volume[b, s] / total[s], within[a, s] * within[b, s]
-            tie[t] = _tie_evidence(between[t], chance * background[s], rate_product, sharpness, choices) > 0
+            tie[t] = sign[s] * _tie_evidence(between[t], chance * background[s], rate_product, sharpness, choices) > 0
             left[s] -= tie[t] * between[t]
             left_chance[s] -= tie[t] * chance
         for s in range(n_layers):
-            background[s] = min(background[s], (max(left[s], 0) + 1) / (max(left_chance[s], 0) + 1))
+            rate = (max(left[s], 0) + 1) / (max(left_chance[s], 0) + 1)
+            background[s] = min(background[s], rate) if sign[s] > 0 else max(1.0, rate)
         # What is shrunk is the share of a community's edges that stay inside beyond the background.
         for c, s in np.ndindex(k, n_layers):
             usual[s] += (inside[c, s] - background[s] * volume[c, s] ** 2 / total[s]) / total[s]
@@ -167,6 +199,13 @@ def _fit(
             chance = background[s] * np.maximum(volume[c, s], 1.0) / total[s]
             kept = (inside[c, s] - chance * volume[c, s] + prior_ends * usual[s]) / (volume[c, s] + prior_ends)
             within[c, s] = 1 + np.maximum(kept, 0.0) / chance
+        # In a hostile layer it is the rate itself, which stays above zero by one edge end.
+        for s in range(n_layers):
+            if sign[s] < 0:
+                pooled = (total[s] - outside[s] + 1) / (background[s] * (total[s] - outside_chance[s]) + 1)
+                for c in range(k):
+                    chance, prior = background[s] * volume[c, s] ** 2 / total[s], prior_ends / k
+                    within[c, s] = min(1.0, (inside[c, s] + prior * pooled) / (chance + prior))
 
     for t in range(len(tie)):
         if tie[t]:
@@ -186,6 +225,7 @@ def _separation(
     second: NDArray,
     layer: NDArray,
     between: NDArray,
+    sign: NDArray,
     unit: NDArray,
     sharpness: float,
     choices: tuple[float, float],
@@ -204,17 +244,13 @@ def _separation(
             va, vb, across = volume[a, s], volume[b, s], counts[0, b, s]
             joint, joint_chance = (inside[a, s] + inside[b, s]) / 2 + across, (va + vb) ** 2 * unit[s] / 2
             joint_rate[s] = joint / (joint_chance + 1e-300)
-            across = min(across, np.sqrt(inside[a, s] * inside[b, s]))
-            lost[p] += _own_evidence(inside[a, s] / 2, va * va * unit[s] / 2, sharpness)
-            lost[p] += _own_evidence(inside[b, s] / 2, vb * vb * unit[s] / 2, sharpness)
-            lost[p] += _own_evidence(across, va * vb * unit[s], sharpness)
-            lost[p] -= _own_evidence(joint, joint_chance, sharpness)
+            lost[p] += _border(va, vb, inside[a, s], inside[b, s], across, unit[s], sign[s], sharpness)
 
         for side in range(2):
             for t in range(start[pairs[p, side]], start[pairs[p, side] + 1]):
                 c, s = second[t], layer[t]
                 x, y = counts[0, c, s], counts[1, c, s]
-                if c != a and c != b and x + y > 0:
+                if c != a and c != b and x + y > 0 and sign[s] > 0:
                     ex, ey = volume[a, s] * volume[c, s] * unit[s], volume[b, s] * volume[c, s] * unit[s]
                     lost[p] += _tie_evidence(x, ex, rate[a, s] * rate[c, s], sharpness, choices)
                     lost[p] += _tie_evidence(y, ey, rate[b, s] * rate[c, s], sharpness, choices)

@@ -38,6 +38,10 @@ class Target:
     conditional: sp.csr_array
     earlier: list[Labels]
 
+    @classmethod
+    def certain(cls, labels: Labels) -> Target:
+        return cls(labels, indicator(labels), indicator(labels), [])
+
     @property
     def k(self) -> int:
         return int(self.membership.shape[1])
@@ -47,6 +51,14 @@ class Target:
         into = compact(into)
         renaming, earlier = indicator(into), [into[labels] for labels in self.earlier]
         return Target(into[self.labels], self.membership @ renaming, self.conditional @ renaming, earlier)
+
+    def without_empty(self) -> Target:
+        """Give the membership of each community that has died out to the community of its keenest node."""
+        into = np.arange(self.k)
+        empty = np.flatnonzero(np.bincount(self.labels, minlength=self.k) == 0)
+        if len(empty):
+            into[empty] = self.labels[self.membership[:, empty].argmax(0)]
+        return self.merged(into) if len(empty) else self
 
 
 class Sampler:
@@ -98,8 +110,9 @@ class Sampler:
             return False
         blocks = Blocks.count(self.graph, labels)
         inside, chance, total = blocks.inside.sum(0), blocks.chance.sum(0), blocks.total
-        clear = inside * (total - chance) > tuning.AGREEMENT * chance * (total - inside)
-        agree = self.muted & clear & (inside - chance > tuning.SIGNIFICANT * np.sqrt(2 * chance))
+        more, less = inside * (total - chance), chance * (total - inside)
+        clear = np.where(blocks.sign > 0, more > tuning.AGREEMENT * less, less > tuning.AGREEMENT * more)
+        agree = self.muted & clear & (blocks.sign * (inside - chance) > tuning.SIGNIFICANT * np.sqrt(2 * chance))
         self.muted = self.muted & ~agree
         return bool(agree.any())
 

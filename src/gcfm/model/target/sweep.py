@@ -77,7 +77,9 @@ class Sweeper:
 
         before, stranger = labels.copy(), self.rng.integers(0, n, n)
         chance = np.where(region[stranger] == region, labels[stranger], labels), self.rng.random(n)
-        shared = self.order, labels, chance, prior, sharpness, crowd, lean, record, lists, links, votes
+        # The charge for expected edges can only lower an option, unless some of them are hostile.
+        negligible = _NEGLIGIBLE if self.graph.sign.min() > 0 else -np.inf
+        shared = self.order, labels, chance, prior, sharpness, negligible, crowd, lean, record, lists, links, votes
         for low, high, edges in self.batches:
             spread(_visit, low, high, edges, False, *shared)
             _settle(self.order[low:high], before, labels, crowd, lists, links)
@@ -144,6 +146,7 @@ def _visit(
     chance: tuple,
     prior: NDArray,
     sharpness: float,
+    negligible: float,
     crowd: NDArray,
     lean: tuple,
     record: tuple,
@@ -167,7 +170,7 @@ def _visit(
         i = order[position]
         old, first, stop = labels[i], copy_start[i], copy_start[i + 1]
 
-        # Collect the votes. A community is an option once its score is above zero. It is always written to the list,
+        # Collect the votes. A community is an option once its score is not zero. It is always written to the list,
         # and kept only if new, which spares a branch.
         options[0], score[old], n_options = old, _NO_VOTE, 1
         for slot in range(lean_to.shape[1]):
@@ -205,14 +208,14 @@ def _visit(
             s, squared = copy_layer[c], copy_degree[c] ** 2
             score[old] += squared * own[old, s]
             for t in range(tie_start[old * n_layers + s], tie_start[old * n_layers + s + 1]):
-                if score[tie_to[t]] > 0:
+                if score[tie_to[t]] != 0:
                     score[tie_to[t]] += squared * tie[t] * unit[s]
         best, n_likely = -np.inf, 0
         for v in range(n_options):
             a = options[v]
             value = sharpness * score[a] + (0.0 if a == stands_in else prior[int(v == 0), a])
             score[a] = 0.0
-            if value - best > _NEGLIGIBLE:  # the charge can only lower it
+            if value - best > negligible:
                 for c in range(first, stop):
                     s, degree = copy_layer[c], copy_degree[c]
                     value -= sharpness * degree * (crowd[a, s] + 0.5 * degree * own[a, s]) + absence[a, s]
