@@ -1,46 +1,57 @@
-"""Multilayer modularity (Mucha et al. 2010) with one label per node, in time linear in the edges."""
+"""Multilayer modularity (Mucha et al. 2010), in time linear in the edges."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise, repeat
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from gcfm.errors import InputError
-from gcfm.measures.labels import codes
-from gcfm.multiplex import Multiplex
+from gcfm.measures.labels import LayerLabels, codes, distinct
+from gcfm.multiplex import Layer, Multiplex, counted
+
+Resolution = float | Sequence[float] | NDArray | Mapping[str, float]
 
 
-def layer_modularity(network: Multiplex, labels: ArrayLike, resolution: float = 1.0) -> NDArray[np.float64]:
-    """Each layer's modularity; 0 for an empty layer.
+def layer_modularity(network: Multiplex, labels: Any, resolution: Resolution = 1.0) -> NDArray[np.float64]:
+    """Each layer's modularity Q_s; 0 for an empty layer. The arguments are those of `modularity`.
 
-    A directed layer expects out-degree times in-degree (Leicht and Newman 2008). A node whose label is missing
-    (-1, None or NaN) counts as a community of its own.
+    A directed layer expects out-degree times in-degree (Leicht and Newman 2008). In a signed layer, the modularity of
+    the negative edges is taken from that of the positive ones, each weighted by its share of the absolute weight
+    (Gómez et al. 2009).
     """
-    _check_not_negative("resolution", resolution)
-    group = codes(labels)
-    if len(group) != network.n_nodes:
-        raise InputError(f"got {len(group):,} labels for {network.n_nodes:,} nodes")
-    alone = group < 0
-    group[alone] = group.max(initial=0) + 1 + np.arange(alone.sum())
-
-    scores = np.zeros(network.n_layers)
-    for s, layer in enumerate(network.layers):
-        if layer.n_edges:
-            share = layer.weight / layer.weight.max()
-            share /= share.sum()
-            a, b = group[layer.source], group[layer.target]
-            size = max(a.max(), b.max()) + 1
-            out, into = np.bincount(a, share, size), np.bincount(b, share, size)
-            expected = (out * into).sum() if layer.directed else np.square((out + into) / 2).sum()
-            scores[s] = share[a == b].sum() - resolution * expected
-    return scores
+    groups = _groups(network, labels, LayerLabels.of(network, labels))
+    return np.array(
+        [
+            community_terms(layer, group, gamma)[1].sum()
+            for layer, gamma, group in zip(network.layers, _resolutions(network, resolution), groups, strict=True)
+        ]
+    )
 
 
-def modularity(network: Multiplex, labels: ArrayLike, resolution: float = 1.0, coupling: float = 0.0) -> float:
-    """Q = (sum_s 2m_s Q_s + coupling n L (L - 1)) / (sum_s 2m_s + coupling n L (L - 1)).
+def modularity(
+    network: Multiplex, labels: Any, resolution: Resolution = 1.0, coupling: float = 0.0, *, ordinal: bool = False
+) -> float:
+    """Q = (sum_s 2m_s Q_s + coupling * agreeing) / (sum_s 2m_s + coupling * coupled).
 
-    Q_s is `layer_modularity`, and 2m_s the sum of the layer's adjacency matrix. With one label per node the coupling
-    adds the same constant to every partition (the paper's Theorem 1), so it is 0 unless asked for.
+    Q_s is `layer_modularity`, and 2m_s the sum of the layer's absolute adjacency matrix. Of the ordered pairs of a
+    node's copies in two layers, `coupled` are coupled, and `agreeing` of those have the same label.
+
+    Parameters
+    ----------
+    labels
+        One per node; or one per node and layer, as an array of nodes x layers or as a table with the columns node,
+        layer and community. Whatever has no label (-1, None, NaN or no row) is a community of its own.
+    resolution
+        One for all layers; or one each, in layer order or by name (layers not named get 1).
+    coupling
+        The weight that ties a node's copies together. With one label per node it adds the same constant to every
+        partition (the paper's Theorem 1), so it is 0 unless asked for.
+    ordinal
+        Couple each layer only to the next, as for time steps. By default all pairs of layers are coupled.
 
     Examples
     --------
@@ -48,16 +59,89 @@ def modularity(network: Multiplex, labels: ArrayLike, resolution: float = 1.0, c
     >>> round(modularity(triangles, [0, 0, 0, 1, 1, 1]), 6)
     0.5
     """
-    _check_not_negative("coupling", coupling)
-    scores = layer_modularity(network, labels, resolution)
+    if not 0 <= coupling < np.inf:
+        raise InputError(f"the coupling must be a finite number that is not negative, not {coupling!r}")
+    rows = LayerLabels.of(network, labels)
+    scores = layer_modularity(network, rows or labels, resolution)
+    coupled = network.n_nodes * (network.n_layers - 1) * (2 if ordinal else network.n_layers)
+    agreeing = _agreeing(rows, network.n_nodes, ordinal) if rows and coupling else coupled
+    return combined(network, scores, coupling * agreeing, coupling * coupled)
+
+
+def combined(network: Multiplex, scores: NDArray, agreeing: float = 0.0, coupled: float = 0.0) -> float:
+    """The network's modularity from those of its layers, and from the weight of the couplings."""
     if network.n_edges == 0:
         raise InputError("a network with no edges has no modularity")
-    unit = max(layer.weight.max(initial=0) for layer in network.layers)
-    volume = np.array([(layer.weight / unit).sum() * (1 if layer.directed else 2) for layer in network.layers])
-    coupled = coupling * network.n_nodes * network.n_layers * (network.n_layers - 1) / unit
-    return float((volume @ scores + coupled) / (volume.sum() + coupled))
+    # Sums are taken in units of the largest weight, so that they cannot overflow.
+    unit = max(max(x.weight.max(initial=0), -x.weight.min(initial=0)) for x in network.layers)
+    volume = np.array([np.abs(x.weight / unit).sum() * (1 if x.directed else 2) for x in network.layers])
+    return float((volume @ scores + agreeing / unit) / (volume.sum() + coupled / unit))
 
 
-def _check_not_negative(what: str, value: float) -> None:
-    if not 0 <= value < np.inf:
-        raise InputError(f"the {what} must be a finite number that is not negative, not {value!r}")
+def community_terms(layer: Layer, group: NDArray, resolution: float = 1.0) -> tuple[NDArray, NDArray[np.float64]]:
+    """Communities, among them all that have an edge in this layer, and what each adds to the layer's modularity."""
+    if not layer.n_edges:
+        return np.zeros(0, np.intp), np.zeros(0)
+    a, b = group[layer.source], group[layer.target]
+    size = int(max(a.max(), b.max())) + 1
+    if size > 2 * layer.n_edges:
+        communities, ends = distinct(np.concatenate([a, b]))
+        (a, b), size = ends.reshape(2, -1), len(communities)
+    else:
+        communities = np.arange(size)
+
+    lowest = layer.weight.min()
+    share = layer.weight / max(layer.weight.max(), -lowest)
+    share /= np.abs(share).sum()
+    inside = np.flatnonzero(a == b)
+    terms = np.bincount(a[inside], share[inside], size).astype(np.float64)
+    for part in (share.clip(min=0), share.clip(max=0)) if lowest < 0 else (share,):
+        out, into = np.bincount(a, part, size), np.bincount(b, part, size)
+        terms -= resolution * (out * into if layer.directed else np.square((out + into) / 2)) / (out.sum() or 1)
+    return communities, terms
+
+
+def _groups(network: Multiplex, labels: Any, rows: LayerLabels | None) -> Iterator[NDArray]:
+    """Each node's community, for one layer after another."""
+    n = network.n_nodes
+    if rows is None:
+        group = codes(labels).astype(np.int32)
+        if len(group) != n:
+            raise InputError(f"got {len(group):,} labels for {n:,} nodes")
+        alone = group < 0
+        group[alone] = group.max(initial=0) + 1 + np.arange(alone.sum())
+        yield from repeat(group, network.n_layers)
+        return
+    first_alone = rows.label.max(initial=0) + 1
+    group = first_alone + np.arange(n)
+    for low, high in pairwise(np.searchsorted(rows.layer, np.arange(network.n_layers + 1))):
+        nodes = rows.node[low:high]
+        group[nodes] = rows.label[low:high]
+        yield group
+        group[nodes] = first_alone + nodes
+
+
+def _agreeing(rows: LayerLabels, n_nodes: int, ordinal: bool) -> int:
+    """The ordered pairs of a node's copies that are coupled and have the same label."""
+    key = rows.label * n_nodes + rows.node
+    if ordinal:
+        order = np.argsort(key, kind="stable")
+        return 2 * int(((np.diff(key[order]) == 0) & (np.diff(rows.layer[order]) == 1)).sum())
+    copies = np.unique(key, return_counts=True)[1]
+    return int((copies * (copies - 1)).sum())
+
+
+def _resolutions(network: Multiplex, given: Resolution) -> NDArray[np.float64]:
+    values: object = given
+    if isinstance(given, Mapping):
+        named = {network.layer_index(str(name)): value for name, value in given.items()}
+        values = [named.get(s, 1.0) for s in range(network.n_layers)]
+    try:
+        gamma = np.array(values, np.float64)
+    except (TypeError, ValueError):
+        gamma = np.array(np.nan)
+    if not ((gamma >= 0) & (gamma < np.inf)).all():
+        raise InputError(f"the resolution must be a finite number that is not negative, not {given!r}")
+    if gamma.shape not in ((), (network.n_layers,)):
+        raise InputError(f"got {counted(gamma.size, 'resolution')} for {counted(network.n_layers, 'layer')}")
+    return np.broadcast_to(gamma, network.n_layers)
