@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.errors import GcfmError, InputError
+from gcfm.errors import InputError
 from gcfm.hierarchy import Hierarchy
-from gcfm.measures import layer_modularity, modularity
+from gcfm.measures.quality import combined, layer_modularity
 from gcfm.multiplex import Multiplex, counted
+from gcfm.optional import require
+from gcfm.stability import Stability
+from gcfm.tables import Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,6 +56,8 @@ class Result:
         Coarser and finer levels, if the method finds any. See `at_level`.
     feature_weight
         The attributes' share of the evidence for the communities, from 0 to 1; None if none were given.
+    stability
+        How far the runs behind a consensus agree with it; None for a single run.
     """
 
     network: Multiplex
@@ -69,6 +76,7 @@ class Result:
     settings: Mapping[str, Any] = field(default_factory=dict)
     hierarchy: Hierarchy | None = None
     feature_weight: float | None = None
+    stability: Stability | None = None
 
     @classmethod
     def from_membership(
@@ -97,7 +105,8 @@ class Result:
         labels[placed], vectors[placed] = number[best], embedding
         np.maximum.at(confidence, placed[kept.row], share)
         weights = layer_weights / layer_weights.max()
-        scores = modularity(network, labels), layer_modularity(network, labels)
+        by_layer = layer_modularity(network, labels)
+        scores = combined(network, by_layer), by_layer
         return cls(network, labels, confidence, membership, vectors, weights / weights.sum(), *scores, **facts)
 
     def at_level(self, n_communities: int) -> Result:
@@ -140,11 +149,126 @@ class Result:
 
     def to_frame(self) -> pd.DataFrame:
         """A pandas table with the columns node, community and confidence."""
-        try:
-            import pandas as pd
-        except ImportError:
-            raise GcfmError("to_frame needs pandas; install it with: pip install pandas") from None
-        return pd.DataFrame({"node": self.nodes, "community": self.labels, "confidence": self.confidence})
+        columns = {"node": self.nodes, "community": self.labels, "confidence": self.confidence}
+        return require("pandas", "to_frame").DataFrame(columns)
+
+    def layer_table(self) -> Table:
+        """A row for each layer, with a verdict on it. Like all tables here, it is a dict of columns of equal length.
+
+        Returns
+        -------
+        layer, nodes, edges, weight, modularity
+            Its name, its size, and its entries in `layer_weights` and `layer_modularity`.
+        inside, expected
+            The share of its edges that lie inside communities, and that share by chance. Weights are tempered, and a
+            negative edge counts when it lies between communities.
+        support
+            The z-score of the difference, net of what fitting the communities to this layer may have added.
+        structure
+            The z-score against a random layer with the same degrees; NaN where the verdict did not need it.
+        verdict
+            One of `SUPPORTS`, `NOISE`, `OWN` and `UNDECIDED` from `gcfm.diagnostics`, which are short phrases.
+        """
+        return {name: copy(column) for name, column in self._layer_table.items()}
+
+    @cached_property
+    def _layer_table(self) -> Table:
+        from gcfm.diagnostics import layer_table
+
+        return layer_table(self)
+
+    def layer_distances(self) -> NDArray[np.float64]:
+        """Layers x layers: the mean `gcfm.encoding_distance` over the nodes that have an edge in either of the two.
+
+        The encoding is the `embedding`, so two layers are near if they link each node to the same kind of neighbours.
+        The mean is exact for layers of up to 2,000 nodes, and else estimated from at least about that many of each.
+        """
+        from gcfm.diagnostics import layer_distances
+
+        return layer_distances(self)
+
+    def community_table(self) -> Table:
+        """A row for each community.
+
+        Returns
+        -------
+        community, nodes, confidence
+            Its number, its size and its members' mean confidence.
+        stability
+            Only for a consensus: see `Stability.community`.
+        inside
+            The share of its members' edges, in all layers, that lead to another member.
+        main_layer
+            The layer that does most to hold it together; None if it has no edge inside.
+        """
+        from gcfm.diagnostics import community_table
+
+        return community_table(self)
+
+    def support_table(self) -> Table:
+        """Which layers hold each community together: a row for each community and layer in which it has an edge.
+
+        Returns
+        -------
+        community, layer, nodes
+            The last is how many of the members have an edge in the layer.
+        edges, leaving
+            The number of edges between two members, and between a member and another node.
+        inside, expected
+            The share of the members' positive weight that leads to another member, and that share by chance.
+        modularity
+            What the community adds to the layer's modularity.
+        """
+        from gcfm.diagnostics import support_table
+
+        return support_table(self)
+
+    def node_table(self) -> Table:
+        """A row for each node.
+
+        Returns
+        -------
+        node, community, confidence
+            As in `nodes`, `labels` and `confidence`.
+        runner_up, runner_up_confidence
+            The next likeliest community and its probability; -1 and 0 if no other has any.
+        stability
+            Only for a consensus: see `Stability.node`.
+        """
+        from gcfm.diagnostics import node_table
+
+        return node_table(self)
+
+    def side_table(self, nodes: Iterable[Hashable] | None = None) -> Table:
+        """Whom the nodes, or only those named, side with: a row for each node and layer in which it has an edge.
+
+        Returns
+        -------
+        node, layer, community
+            The last is the node's own.
+        side
+            The community to which it has the most weight in the layer, in either direction. Its own wins a tie. It is
+            -1 if the weight to none is above 0.
+        share, edges
+            That weight as a share of its positive weight in the layer, and its number of edges there.
+        """
+        from gcfm.diagnostics import side_table
+
+        return side_table(self, nodes)
+
+    def switch_table(self) -> Table:
+        """The rows of `side_table` in which a node clearly sides with another community, the clearest first.
+
+        That takes two edges and over half of its weight, in a layer that is neither noise nor of a different structure.
+        """
+        from gcfm.diagnostics import switch_table
+
+        return switch_table(self)
+
+    def _repr_html_(self) -> str:
+        from gcfm.report.display import result_html
+
+        return result_html(self)
 
     def __repr__(self) -> str:
         found = counted(self.n_communities, "community", "communities") + (
@@ -163,7 +287,18 @@ def siding_with(labels: NDArray, membership: sp.csr_array) -> sp.csr_array:
 
 def likeliest(membership: sp.csr_array) -> NDArray[np.int32]:
     """Each row's largest column; of equals, the first. No row may be empty."""
-    membership = membership.sorted_indices()
+    membership = membership if membership.has_sorted_indices else membership.sorted_indices()
     top = np.repeat(np.maximum.reduceat(membership.data, membership.indptr[:-1]), np.diff(membership.indptr))
     at = np.flatnonzero(membership.data == top)
     return membership.indices[at[np.searchsorted(at, membership.indptr[:-1])]].astype(np.int32)
+
+
+def largest(matrix: sp.csr_array) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """The column and value of each row's largest positive entry, or -1 and 0. Entries under 0 are removed."""
+    matrix.data.clip(min=0, out=matrix.data)
+    matrix.eliminate_zeros()
+    column, value = np.full(matrix.shape[0], -1), np.zeros(matrix.shape[0])
+    rows = np.flatnonzero(np.diff(matrix.indptr))
+    column[rows] = likeliest(matrix[rows])
+    value[rows] = np.maximum.reduceat(matrix.data, matrix.indptr[rows])
+    return column, value

@@ -2,68 +2,92 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcfm.multiplex import counted
 from gcfm.report.network_summary import what_was_read
-from gcfm.report.text import number, paragraphs, table
+from gcfm.report.text import clipped, number, paragraphs, table
 
 if TYPE_CHECKING:
     from gcfm.result import Result
+    from gcfm.stability import Stability
 
 _MOST_ROWS = 15
 _NAMES_SHOWN = 4
+_STEADY = 0.9
 _AGREEMENT = {"nmi": "NMI", "ami": "AMI", "ari": "ARI", "purity": "purity"}
 
 
 def describe_result(result: Result) -> str:
-    network = result.network
     found = [f"{counted(result.n_communities, 'community', 'communities')}, modularity {number(result.modularity)}"]
     found.append(result.verdict)
     if unplaced := int((result.labels < 0).sum()):
         found.append(f"Community -1 holds {counted(unplaced, 'node')} with no edge to go by.")
-    if result.n_communities == 1:
-        return paragraphs(what_was_read(network), found)
+    if result.feature_weight is not None:
+        found.append(f"The attributes gave {result.feature_weight:.0%} of the evidence.")
+    if result.stability:
+        found.append(_stability(result.stability, result.labels))
+    tables = [_communities(result)] if result.n_communities > 1 else []
+    return paragraphs(what_was_read(result.network), found, *tables, _layers(result))
 
-    confidence = np.bincount(result.labels + 1, result.confidence)[1:] / result.sizes
-    communities = [
-        (str(c), f"{len(names):,}", f"{confidence[c]:.2f}", _some(names)) for c, names in enumerate(result.communities)
-    ]
-    layers = [
-        (
-            result.layer_names[s],
-            f"{network.layers[s].n_edges:,}",
-            f"{result.layer_weights[s]:.3f}",
-            number(result.layer_modularity[s]),
-        )
-        for s in np.argsort(-result.layer_weights, kind="stable")
-    ]
-    return paragraphs(
-        what_was_read(network),
-        found,
-        table(">>><", ("community", "nodes", "confidence", "members"), communities, _MOST_ROWS),
-        table("<>>>", ("layer", "edges", "weight", "modularity"), layers, _MOST_ROWS),
+
+def _stability(stability: Stability, labels: NDArray) -> str:
+    least, most = stability.n_communities.min(), stability.n_communities.max()
+    each = (f"{least:,} to " if least < most else "") + counted(most, "community", "communities")
+    steady = (stability.node[labels >= 0] >= _STEADY).mean()
+    return (
+        f"This is the consensus of {stability.runs:,} runs, which found {each}"
+        f" and agree with it at a mean AMI of {number(stability.agreement.mean())}."
+        f" {np.floor(100 * steady):.0f}% of the nodes stay with their community in at least {_STEADY:.0%} of them."
     )
 
 
-def describe_scores(scores: Mapping[str, Any]) -> str:
+def _communities(result: Result) -> list[str]:
+    sizes, stability = result.sizes, result.stability
+    rows = []
+    for c, size in enumerate(sizes[:_MOST_ROWS]):
+        members = np.flatnonzero(result.labels == c)
+        confidence = result.confidence[members]
+        names = [clipped(result.nodes[i], 40) for i in members[np.argsort(-confidence, kind="stable")[:_NAMES_SHOWN]]]
+        scores = confidence.mean(), *([stability.community[c]] if stability else [])
+        some = ", ".join([*names, *(["..."] if size > _NAMES_SHOWN else [])])
+        rows.append((str(c), f"{size:,}", *(f"{score:.2f}" for score in scores), some))
+    header = "community", "nodes", "confidence", *(["stability"] if stability else []), "members"
+    more = [f"... and {len(sizes) - _MOST_ROWS:,} more"] if len(sizes) > _MOST_ROWS else []
+    return table(">" * (len(header) - 1) + "<", header, rows) + more
+
+
+def _layers(result: Result) -> list[str]:
+    facts = result.layer_table()
+    names, edges, weights, scores = (facts[name] for name in ("layer", "edges", "weight", "modularity"))
+    rows = [
+        (names[s], f"{edges[s]:,}", f"{weights[s]:.3f}", number(scores[s]), facts["verdict"][s])
+        for s in np.argsort(-weights, kind="stable")
+    ]
+    lines = table("<>>><", ("layer", "edges", "weight", "modularity", "verdict"), rows, _MOST_ROWS)
+    if len(rows) > _MOST_ROWS:
+        verdicts: Counter[str] = Counter(facts["verdict"])
+        tally = "; ".join(f"{verdict}: {count:,}" for verdict, count in verdicts.most_common())
+        lines.append(f"Verdicts on all {len(rows):,} layers: {tally}")
+    return lines
+
+
+def describe_scores(scores: Mapping[str, Any], per_layer: bool = False) -> str:
     found = [f"{counted(scores['communities'], 'community', 'communities')}, modularity {number(scores['modularity'])}"]
     if scores["unlabelled"]:
         found.append(f"Nodes with no label, each counted as a community of its own: {scores['unlabelled']:,}")
     if scores["not_in_network"]:
         found.append(f"Nodes of the partition that are not in the network: {scores['not_in_network']:,}")
     rows = [(name, number(value)) for name, value in scores["layer_modularity"].items()]
-    truth = [[describe_agreement(scores)]] if "nmi" in scores else []
+    truth = [[describe_agreement(scores, "node-layer pair" if per_layer else "node")]] if "nmi" in scores else []
     return paragraphs(found, table("<>", ("layer", "modularity"), rows), *truth)
 
 
-def describe_agreement(scores: Mapping[str, Any]) -> str:
+def describe_agreement(scores: Mapping[str, Any], unit: str = "node") -> str:
     values = ", ".join(f"{name} {number(scores[key])}" for key, name in _AGREEMENT.items())
-    return f"Against the truth, on the {counted(scores['compared'], 'node')} with both labels: {values}"
-
-
-def _some(names: Sequence[object]) -> str:
-    return ", ".join([*map(str, names[:_NAMES_SHOWN]), *(["..."] if len(names) > _NAMES_SHOWN else [])])
+    return f"Against the truth, on the {counted(scores['compared'], unit)} with both labels: {values}"

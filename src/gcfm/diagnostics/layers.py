@@ -1,0 +1,107 @@
+"""A verdict on each layer: it supports the communities, is noise, or has a different structure of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri
+
+from gcfm.diagnostics.graph import Graph
+from gcfm.diagnostics.structure import N_TESTS, Structure
+from gcfm.diagnostics.support import Fit, allowances, placed_by, root_deviance
+from gcfm.result import Result
+from gcfm.tables import Table
+
+SUPPORTS = "supports the communities"
+NOISE = "noise"
+OWN = "has a structure of its own"
+UNDECIDED = "too few edges to tell"
+
+# For each of the two questions, the chance that any random layer of a network passes.
+_LEVEL = 0.005
+# Support is slight if under this share of a layer's edges, or of its own structure, follows the communities.
+_SLIGHT = 0.1
+# A layer lies within one community if this share of its edges would be inside however they fell among its nodes.
+_CONFINED = 0.8
+_ROUNDS = 4
+
+
+def layer_table(result: Result) -> Table:
+    """See `Result.layer_table`."""
+    network, labels = result.network, result.labels
+    graphs = [Graph.of(layer) for layer in network.layers]
+    fits = [Fit.of(graph, labels) for graph in graphs]
+    needed, needed_alone = (-ndtri(_LEVEL / (network.n_layers * tests)) for tests in (1, N_TESTS))
+    support = _support(result, graphs, fits, needed, needed_alone)
+
+    structure, verdicts = np.full(network.n_layers, np.nan), []
+    for s, (graph, fit) in enumerate(zip(graphs, fits, strict=True)):
+        supports = support[s] >= needed
+        slight = fit.agreeing - fit.expected < _SLIGHT * (1 - fit.expected) and fit.expected < _CONFINED
+        own = False
+        if len(graph.u) and (slight or not supports):
+            found = Structure.of(graph, np.inf if fit.z >= needed else 3 * needed_alone)
+            structure[s], own = found.z, found.z >= needed_alone
+            if own and fit.z >= needed and found.explained_by(labels[graph.nodes] + 1, graph.degree) >= _SLIGHT:
+                supports, own = True, False
+        # A layer that links the communities to each other, and avoids their insides, is far from random too.
+        own |= not supports and fit.z <= -needed and fit.agreeing < fit.expected / 2
+        decided = fit.reach >= needed if result.n_communities > 1 else len(graph.u) >= len(graph.nodes) > 0
+        verdicts.append(OWN if own else SUPPORTS if supports else NOISE if decided else UNDECIDED)
+
+    return {
+        "layer": list(network.layer_names),
+        "nodes": np.array([len(graph.nodes) for graph in graphs]),
+        "edges": np.array([layer.n_edges for layer in network.layers]),
+        "weight": result.layer_weights,
+        "modularity": result.layer_modularity,
+        "inside": np.array([fit.agreeing for fit in fits]),
+        "expected": np.array([fit.expected for fit in fits]),
+        "support": support,
+        "structure": structure,
+        "verdict": verdicts,
+    }
+
+
+def _support(
+    result: Result, graphs: Sequence[Graph], fits: Sequence[Fit], needed: float, needed_alone: float
+) -> NDArray[np.float64]:
+    """Each layer's z-score for following the communities, net of what fitting them to that layer may have added."""
+    labels, weights = result.labels, result.layer_weights
+    if result.n_communities == 1:
+        return np.zeros(len(graphs))
+    z = np.array([fit.z for fit in fits])
+    net = np.where(z < needed, z, np.maximum(z - allowances(graphs, weights, labels), 0))
+    doubted = np.flatnonzero((z >= needed) & (net < needed)).tolist()
+
+    if len(doubted) > 1 and not (net >= needed).any():
+        # Near the limit of detection no layer outweighs its allowance, though their sum is plainly not random.
+        together = Graph.sum([graphs[s] for s in doubted], weights[doubted])
+        if (found := Structure.of(together, needed_alone).z) >= needed_alone:
+            net[doubted] = np.minimum(z[doubted], found)
+
+    # Labels that the proven layers alone would give owe the others nothing, and need no allowance.
+    proven: list[int] = []
+    for _ in range(_ROUNDS):
+        before, proven = proven, np.flatnonzero(net >= needed).tolist()
+        doubted = [s for s in doubted if net[s] < needed]
+        if not doubted or proven == before:
+            break
+        wanted = np.zeros(len(labels), bool)
+        wanted[np.concatenate([graphs[s].nodes for s in doubted])] = True
+        strengths = np.array([np.log(fits[s].agreeing / fits[s].expected) for s in proven])
+        placed = placed_by([graphs[s] for s in proven], strengths, labels, wanted)
+        for s in doubted:
+            net[s] = max(net[s], min(z[s], Fit.of(graphs[s], placed).z))
+
+    shares = result.sizes / result.sizes.sum()
+    for s, (graph, fit) in enumerate(zip(graphs, fits, strict=True)):
+        if fit.expected >= _CONFINED and graph.weight.min() > 0:
+            # Such a layer sets its community apart by which nodes it reaches, and not by how it links them.
+            group = labels[graph.nodes]
+            counts = np.bincount(group[group >= 0])
+            main, reached = counts.argmax(), counts.sum()
+            net[s] = max(net[s], float(root_deviance(counts[main] / reached, shares[main], reached - 1)))
+    return net

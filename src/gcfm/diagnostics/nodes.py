@@ -1,0 +1,79 @@
+"""Which nodes are doubtful, and whom each one sides with in each layer."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from gcfm.diagnostics.layers import NOISE, OWN
+from gcfm.measures.labels import distinct, positions
+from gcfm.multiplex import Layer
+from gcfm.result import Result, largest
+from gcfm.tables import Table, named, stacked, taken
+
+
+def node_table(result: Result) -> Table:
+    """See `Result.node_table`."""
+    others = result.membership.copy()
+    others.data[others.indices == np.repeat(result.labels, np.diff(others.indptr))] = 0
+    runner_up, chance = largest(others)
+    return {
+        "node": list(result.nodes),
+        "community": result.labels,
+        "confidence": result.confidence,
+        "runner_up": runner_up,
+        "runner_up_confidence": chance,
+        **({"stability": result.stability.node} if result.stability else {}),
+    }
+
+
+def side_table(result: Result, nodes: Iterable[Hashable] | None = None) -> Table:
+    """See `Result.side_table`."""
+    wanted = None
+    if nodes is not None:
+        wanted = np.zeros(len(result.nodes), bool)
+        wanted[positions("node", result.nodes, [nodes] if isinstance(nodes, str) else nodes)] = True
+    rows = stacked([_sides(s, layer, result.labels, wanted) for s, layer in enumerate(result.network.layers)])
+    return _with_names(result, taken(rows, np.argsort(rows["node"], kind="stable")))
+
+
+def switch_table(result: Result) -> Table:
+    """See `Result.switch_table`."""
+    parts, nobody = [], np.zeros(len(result.nodes), bool)
+    for s, (layer, verdict) in enumerate(zip(result.network.layers, result.layer_table()["verdict"], strict=True)):
+        rows = _sides(s, layer, result.labels, nobody if verdict in (NOISE, OWN) else None)
+        elsewhere = (rows["side"] != rows["community"]) & (rows["community"] >= 0)
+        parts.append(taken(rows, elsewhere & (rows["share"] > 0.5 + 1e-9) & (rows["edges"] > 1)))
+    rows = stacked(parts)
+    # The lead of that side over all the rest, in standard errors of a fair coin.
+    lead = (2 * rows["share"] - 1) * np.sqrt(rows["edges"])
+    return _with_names(result, taken(rows, np.lexsort((rows["node"], -lead))))
+
+
+def _sides(s: int, layer: Layer, labels: NDArray, wanted: NDArray[np.bool_] | None) -> Table:
+    here, there = np.concatenate([layer.source, layer.target]), np.concatenate([layer.target, layer.source])
+    weight = np.tile(layer.weight / np.abs(layer.weight).max(initial=0), 2)
+    if wanted is not None:
+        kept = np.flatnonzero(wanted[here])
+        here, there, weight = here[kept], there[kept], weight[kept]
+    nodes, row = distinct(here)
+    n, own, theirs = len(nodes), labels[nodes], labels[there]
+    placed = theirs >= 0
+    side, most = largest(sp.csr_array((weight[placed], (row[placed], theirs[placed])), shape=(n, labels.max() + 1)))
+    at_home = np.bincount(row, weight * (placed & (theirs == own[row])), n)
+    positive = np.bincount(row, weight.clip(min=0), n)
+    return {
+        "node": nodes,
+        "layer": np.full(n, s),
+        "community": own,
+        "side": np.where((at_home > 0) & (at_home >= most * (1 - 1e-9)), own, side),
+        "share": np.divide(most, positive, out=np.zeros(n), where=positive > 0).clip(max=1),
+        "edges": np.bincount(row, minlength=n),
+    }
+
+
+def _with_names(result: Result, rows: Table) -> Table:
+    return rows | {"node": named(result.nodes, rows["node"]), "layer": named(result.layer_names, rows["layer"])}

@@ -1,0 +1,99 @@
+"""Whether a layer differs from a random one with the same degrees. No labels take part."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from gcfm.diagnostics.graph import Graph
+
+# Up to this many nodes, hiding edges leaves too few to go by, and a matrix of all pairs is cheap.
+_SMALL = 500
+_HIDDEN_SHARE, _MOST_HIDDEN = 0.15, 200_000
+_WIDTH = 8
+# Few steps of smoothing show many small groups, and many steps a few faint ones.
+_DEPTHS = 3, 8, 20
+N_TESTS = len(_DEPTHS) + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """The largest z-score of up to `N_TESTS` tests, and a vector for each node in which the structure shows."""
+
+    z: float
+    vectors: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, graph: Graph, enough: float = np.inf) -> Structure:
+        """The tests stop once one of them reaches `enough`."""
+        rng = np.random.default_rng(0)
+        hidden = rng.random(len(graph.u)) < min(_HIDDEN_SHARE, _MOST_HIDDEN / len(graph.u))
+        z, test = _triangles(graph) if len(graph.nodes) <= _SMALL else -np.inf, graph.only(hidden)
+        for vectors in _smoothed(graph.only(~hidden), rng):
+            z = max(z, _prediction(test, vectors))
+            if z >= enough:
+                break
+        return cls(z, vectors)
+
+    def explained_by(self, group: NDArray, weight: NDArray) -> float:
+        """The share of the vectors' variance that lies between these groups of nodes, adjusted for their number."""
+        share = weight / weight.sum()
+        centred = self.vectors - share @ self.vectors
+        mass, total = np.bincount(group, share), share @ np.square(centred).sum(1)
+        sums = sp.csr_array((share, (group, np.arange(len(group))))) @ centred
+        used = mass > 0
+        by_chance = (np.bincount(group, share**2)[used] / mass[used]).sum()
+        between = (np.square(sums).sum(1)[used] / mass[used]).sum()
+        return float((between / total - by_chance) / (1 - by_chance)) if total > 0 and by_chance < 1 - 1e-9 else 0.0
+
+
+def _triangles(graph: Graph) -> float:
+    """The sum over all triples of the product of their three residuals (Jin, Ke and Luo 2021), over its spread."""
+    residual = np.zeros((len(graph.nodes),) * 2)
+    residual[graph.u, graph.v] = residual[graph.v, graph.u] = graph.weight
+    for sign, part in graph.by_sign():
+        residual -= sign * np.outer(part.activity, part.activity)
+    np.fill_diagonal(residual, 0)
+    total, variance = (((x @ x) * x).sum() / 6 for x in (residual, residual**2))
+    return float(total / np.sqrt(variance)) if variance > 1e-12 else 0.0
+
+
+def _smoothed(graph: Graph, rng: np.random.Generator) -> Iterator[NDArray[np.float32]]:
+    """Random vectors after each of `_DEPTHS` products with the normalised residuals, scaled to unit length per node.
+
+    The Chebyshev recurrence keeps what lies within the spectrum of a random graph level, and lets the rest grow.
+    """
+    n = len(graph.nodes)
+    scale = 1 / np.sqrt(graph.degree + (graph.degree.mean() or 1))
+    entries = (graph.weight * scale[graph.u] * scale[graph.v]).astype(np.float32)
+    half = sp.csr_array((entries, (graph.u, graph.v)), shape=(n, n))
+    chance = [(sign, (part.activity * scale).astype(np.float32)) for sign, part in graph.by_sign()]
+    spread = 2 * float(entries @ entries) - sum(float(a @ a) ** 2 for _, a in chance)
+    momentum = max(spread, 0) / n
+
+    before, now = np.zeros((n, _WIDTH), np.float32), rng.standard_normal((n, _WIDTH), np.float32)
+    for depth in range(1, _DEPTHS[-1] + 1):
+        after = half @ now + half.T @ now - momentum * before
+        for sign, a in chance:
+            after -= np.outer(a, sign * (a @ now))
+        length = float(np.linalg.norm(after)) or 1.0
+        before, now = now / length, after / length
+        if depth in _DEPTHS:
+            # What changes sign at each step keeps neighbours apart, and cancels in this sum.
+            vectors = now + before / (float(np.linalg.norm(before)) or 1.0)
+            yield vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-30)
+
+
+def _prediction(hidden: Graph, vectors: NDArray) -> float:
+    """How much more alike the ends of the hidden edges are than when paired at random, in standard errors."""
+    total = variance = 0.0
+    for sign, part in hidden.by_sign():
+        ends = np.stack([vectors[part.u], vectors[part.v]]).astype(np.float64)
+        ends -= part.weight @ ends.sum(0) / (2 * part.weight.sum())
+        alike = sign * part.weight * np.einsum("ij,ij->i", *ends)
+        total, variance = total + alike.sum(), variance + alike @ alike
+    return float(total / np.sqrt(variance)) if variance > 1e-12 else 0.0
