@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -21,30 +23,37 @@ class Batch:
     Attributes
     ----------
     scales
-        For t = 1..T, the rows of P_s^t X.
+        The rows of P_s^t X, for t = 1..T. `DenseScales` needs only the first.
     node, layer
         Each row's position among the batch's nodes, and its layer.
     share
-        How much each row counts in its node's sum over layers.
+        How much each row counts in its node's sum over layers. None means 1.
     """
 
     n_nodes: int
     scales: list[Tensor]
     node: Tensor
     layer: Tensor
-    share: Tensor
+    share: Tensor | None = None
+
+    def sum_over_layers(self, rows: Tensor) -> Tensor:
+        weighted = rows if self.share is None else rows * self.share[:, None]
+        return rows.new_zeros(self.n_nodes, rows.shape[1]).index_add_(0, self.node, weighted)
 
 
 class Convolutions:
     """P_s^t X for every layer s and scale t, computed once so that a training step costs the same on any network.
 
     P_s = A_s / (d_is + mean degree) averages over neighbours; the added mean degree damps nodes with few edges.
+    It is negative in a hostile layer.
     """
 
     def __init__(self, graph: Graph, encoding: Tensor, layer_weights: NDArray, depth: int) -> None:
         self.graph, self.layer_weights, self.device = graph, layer_weights, encoding.device
         soft = graph.copy_degree + graph.mean_degree[graph.copy_layer]
-        step = graph.weight * np.repeat((1 / soft).astype(np.float32), np.diff(graph.edge_start))
+        step = graph.weight * np.repeat(
+            (graph.sign[graph.copy_layer] / soft).astype(np.float32), np.diff(graph.edge_start)
+        )
         self.scales = [SparseMatrix(graph.edge_start, graph.neighbour, step, self.device) @ encoding]
         for _ in range(depth - 1):
             self.scales.append(
@@ -71,7 +80,7 @@ class Convolutions:
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Hidden edges to reconstruct, grouped by layer and otherwise in random order.
+    """Edges to reconstruct, grouped by layer and otherwise in random order.
 
     Giving each source the previous edge's target makes random pairs with the same degrees.
 
@@ -80,7 +89,8 @@ class Examples:
     ends
         The sources, then the targets, as positions among a batch's nodes.
     unlinked
-        Whether each random pair is a fair counter-example: two different nodes with no edge that the encoder saw.
+        Whether each random pair is a fair counter-example: two different nodes, and for the default model, with no
+        edge that the encoder saw.
     """
 
     ends: Tensor
@@ -110,32 +120,93 @@ class EdgeDecoder(nn.Module):
 
 
 class GraphConvAutoEncoder(nn.Module):
-    """The auto-encoders of all layers, evaluated together: H_s^t = P_s^t X W_s^t for scales t = 1..depth.
+    """The auto-encoders of all layers, evaluated together: H_s^0 = X_s and H_s^t = f(P_s H_s^(t-1) W_s^t).
+
+    Parameters
+    ----------
+    encoder
+        The scales t = 1..depth: `Gains` by default, `DenseScales` as published.
+    """
+
+    def __init__(self, n_layers: int, width: int, depth: int, encoder: Gains | DenseScales | None = None) -> None:
+        super().__init__()
+        self.encoder = Gains(n_layers, width, depth) if encoder is None else encoder
+        self.decoder = EdgeDecoder(n_layers)
+
+    def forward(self, batch: Batch) -> list[Tensor]:
+        """H^t for each scale, with the rows of `batch`."""
+        return self.encoder(batch)
+
+    def loss(self, batch: Batch, encodings: list[Tensor], examples: Examples) -> Tensor:
+        """The layers' reconstruction loss. A node with no seen edge in a layer has the zero vector there."""
+        n_layers = len(self.decoder.bias)
+        held, rows = (batch.node * n_layers + batch.layer).sort()
+        wanted = examples.ends * n_layers + examples.layer.repeat(2)
+        at = torch.searchsorted(held, wanted)
+        found = torch.cat([held, held.new_full((1,), -1)])[at] == wanted
+        vectors = torch.stack([h.index_select(0, rows[at[found]]) for h in encodings[self.encoder.decoded]]).sum(0)
+        filled = vectors.new_zeros(len(wanted), vectors.shape[1]).index_copy(0, found.nonzero()[:, 0], vectors)
+        return self.decoder.loss(filled, examples)
+
+
+class Gains(nn.Module):
+    """Linear scales, H_s^t = P_s^t X W_s^t, which can be trained on any batch of nodes. Their sum is decoded.
 
     Each W_s^t is diagonal and starts as the identity, because full matrices overfit small networks. Its logarithm is
-    a sum of gains for the layer and scale, for the direction, and for the three together. A layer's decoder
-    reconstructs its edges from the sum of its scales.
+    a sum of gains for the layer and scale, for the direction, and for the three together.
     """
+
+    decoded = slice(None)
 
     def __init__(self, n_layers: int, width: int, depth: int) -> None:
         super().__init__()
         self.layer_gain = nn.Parameter(torch.zeros(depth, n_layers, 1))
         self.direction_gain = nn.Parameter(torch.zeros(width))
         self.own_gain = nn.Parameter(torch.zeros(depth, n_layers, width))
-        self.decoder = EdgeDecoder(n_layers)
 
     def forward(self, batch: Batch) -> list[Tensor]:
-        """H^t for each scale, with the rows of `batch`."""
         # Under one prior for all parameters, the factor keeps the many gains of the last kind near zero.
         gains = (self.layer_gain + self.direction_gain + 0.3 * self.own_gain).exp()
         return [rows * gain.index_select(0, batch.layer) for rows, gain in zip(batch.scales, gains, strict=True)]
 
-    def loss(self, batch: Batch, encodings: list[Tensor], examples: Examples) -> Tensor:
-        """The layers' reconstruction loss. A node with no seen edge in a layer has the zero vector there."""
-        n_layers = self.own_gain.shape[1]
-        held, wanted = batch.node * n_layers + batch.layer, examples.ends * n_layers + examples.layer.repeat(2)
-        row = torch.searchsorted(held, wanted)
-        found = torch.cat([held, held.new_full((1,), -1)])[row] == wanted
-        vectors = torch.stack([rows.index_select(0, row[found]) for rows in encodings]).sum(0)
-        filled = vectors.new_zeros(len(wanted), vectors.shape[1]).index_copy(0, found.nonzero()[:, 0], vectors)
-        return self.decoder.loss(filled, examples)
+
+class DenseScales(nn.Module):
+    """Non-linear scales, H_s^t = relu(P_s H_s^(t-1) W_s^t) with full W_s^t, for the whole network at once.
+
+    The last scale is decoded. It has no rectifier, so that two nodes' vectors can point apart.
+
+    Parameters
+    ----------
+    convolve
+        Multiplies a batch's rows, which come layer by layer, by their P_s.
+    sizes
+        The number of rows of each layer.
+    widths
+        Of X and then of each scale.
+    """
+
+    decoded = slice(-1, None)
+
+    def __init__(
+        self, convolve: Callable[[Tensor], Tensor], sizes: list[int], widths: Sequence[int], generator: torch.Generator
+    ) -> None:
+        super().__init__()
+        self.convolve, self.sizes = convolve, sizes
+        self.weights = nn.ParameterList(xavier(shape, generator) for shape in pairwise(widths) for _ in sizes)
+
+    def forward(self, batch: Batch) -> list[Tensor]:
+        weights, n_layers = list(self.weights), len(self.sizes)
+
+        def transform(h: Tensor, first: int) -> Tensor:
+            return torch.cat([rows @ weights[s] for s, rows in enumerate(h.split(self.sizes), first)])
+
+        scales = [transform(batch.scales[0], 0)]
+        for first in range(n_layers, len(weights), n_layers):
+            h, (before, after) = scales[-1].relu_(), weights[first].shape
+            # The product is associative, so P goes on whichever side of W is narrower.
+            scales.append(self.convolve(transform(h, first)) if after < before else transform(self.convolve(h), first))
+        return scales
+
+
+def xavier(shape: tuple[int, int], generator: torch.Generator) -> nn.Parameter:
+    return nn.Parameter(nn.init.xavier_uniform_(torch.empty(shape), generator=generator))

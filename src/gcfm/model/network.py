@@ -1,4 +1,4 @@
-"""The neural network that the three parts make up, and its two phases of training."""
+"""The neural network that the three parts make up, and the default model's two phases of training."""
 
 from __future__ import annotations
 
@@ -8,13 +8,12 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
-from torch.optim.adam import adam
 
-from gcfm.errors import GcfmError
 from gcfm.model import tuning
 from gcfm.model.autoencoder import Batch, Convolutions, Examples, GraphConvAutoEncoder
 from gcfm.model.fusion import MultiscaleFusion
 from gcfm.model.graph import Edges
+from gcfm.model.optimiser import Adam
 from gcfm.model.self_training import SelfTraining
 
 _ROWS_AT_ONCE = 4096  # small enough for the intermediate results to stay in the processor's cache
@@ -29,6 +28,13 @@ class Network(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         return self.fusion(batch, self.autoencoder(batch))
+
+    def reconstruct(self, batch: Batch, examples: Examples) -> tuple[Tensor, Tensor]:
+        """The loss of decoding edges from their layer's encoding and from the fused one; and Z."""
+        encodings = self.autoencoder(batch)
+        z = self.fusion(batch, encodings)
+        fused = z.index_select(0, examples.ends)
+        return self.autoencoder.loss(batch, encodings, examples) + self.fusion.decoder.loss(fused, examples), z
 
     @torch.no_grad()
     def embed(self, convolved: Convolutions) -> Tensor:
@@ -54,10 +60,7 @@ class Network(nn.Module):
             edges = hidden[drawn[step]]
             nodes, ends = np.unique(np.concatenate([edges.source, edges.target]), return_inverse=True)
             columns = ends, edges.layer.astype(np.int64), unlinked.reshape(steps, -1)[step]
-            examples, batch = Examples(*map(seen.tensor, columns)), seen[nodes]
-            encodings = self.autoencoder(batch)
-            fused = self.fusion(batch, encodings).index_select(0, examples.ends)
-            return self.autoencoder.loss(batch, encodings, examples) + self.fusion.decoder.loss(fused, examples)
+            return self.reconstruct(seen[nodes], Examples(*map(seen.tensor, columns)))[0]
 
         return _minimise(loss, self.parameters(), steps, odds.sum() ** 2 / np.square(odds).sum())
 
@@ -76,31 +79,6 @@ class Network(nn.Module):
 
 @torch.enable_grad()
 def _minimise(loss: Callable[[int], Tensor], trained: Iterable[Tensor], steps: int, n_examples: float) -> list[float]:
-    """Adam with weight decay, which pulls toward the identity because every parameter is a departure from it.
-
-    The functional form is used because creating a ``torch.optim.Adam`` imports PyTorch's compiler, which takes longer
-    than the whole of a small job.
-    """
-    parameters = [p for p in trained if p.requires_grad]
-    mean, square = ([torch.zeros_like(p) for p in parameters] for _ in range(2))
-    taken = [torch.zeros(()) for _ in parameters]
-    history = []
-    for step in range(steps):
-        value = loss(step)
-        history.append(value.item())
-        if not np.isfinite(history[-1]):
-            raise GcfmError(f"training stopped at step {step + 1}, because the loss is {history[-1]}")
-        gradients = list(torch.autograd.grad(value, parameters, materialize_grads=True))
-        with torch.no_grad():
-            adam(
-                *(parameters, gradients, mean, square, [], taken),
-                lr=tuning.LEARNING_RATE * min(1, 2 - 2 * step / steps),
-                weight_decay=tuning.PRIOR_PRECISION / n_examples,
-                beta1=0.8,
-                beta2=0.99,
-                eps=1e-8,
-                foreach=True,
-                amsgrad=False,
-                maximize=False,
-            )
-    return history
+    """Adam with weight decay, which pulls toward the identity because every parameter is a departure from it."""
+    adam = Adam(trained, betas=(0.8, 0.99), weight_decay=tuning.PRIOR_PRECISION / n_examples)
+    return [adam.step(loss(step), tuning.LEARNING_RATE * min(1, 2 - 2 * step / steps)) for step in range(steps)]
