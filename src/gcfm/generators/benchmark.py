@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.errors import InputError
 from gcfm.generators.blocks import Pairs, block_edges
+from gcfm.limits import check_size
 from gcfm.multiplex import Multiplex
 from gcfm.options import whole_number
 
@@ -51,6 +53,16 @@ class Benchmark:
             within += int(np.count_nonzero((a == b) & (a >= 0)))
         return between / max(between + within, 1)
 
+    def truth_table(self) -> dict[str, Any]:
+        """The columns node and label, for `gcfm.write`. ``--truth`` reads such a file."""
+        return {"node": np.arange(len(self.labels)), "label": self.labels}
+
+    def layer_truth_table(self) -> dict[str, Any]:
+        """The columns node, layer and label, with a row wherever a node has a community in a layer."""
+        layer, node = np.nonzero(self.layer_labels >= 0)
+        names = np.array(self.network.layer_names, object)
+        return {"node": node, "layer": names[layer].tolist(), "label": self.layer_labels[layer, node]}
+
     def __repr__(self) -> str:
         return f"Benchmark({self.network!r}, n_communities={self.n_communities}, mixing={self.mixing:.3f})"
 
@@ -73,6 +85,7 @@ class Frame:
             number("the mean degree of noise layers", self.noise_degree, 0, n - 1)
         if number("the share of absent nodes", self.absent, 0, 1) == 1:
             raise InputError("the share of absent nodes must be below 1, or no edge is left")
+        check_size(n, layers + noisy)
         if n * (layers + noisy) > LARGEST:
             raise InputError(
                 f"cannot generate {n:,} nodes in {layers + noisy:,} layers; their product may be {LARGEST:,}"
@@ -92,19 +105,18 @@ class Frame:
         expected = degree * (self._noise_degree / degree.mean())
         noise = (block_edges(expected, np.zeros(n, np.int32), 1.0, own) for _ in range(self.noise_layers))
         by_layer = np.vstack([layer_labels, np.full((self.noise_layers, n), -1)], dtype=np.int32)
-        kept = []
-        for row, (source, target) in zip(by_layer, chain(layers, noise), strict=True):
-            if self.absent:
-                gone = own.random(n) < self.absent
-                row[gone] = -1
-                stays = ~(gone[source] | gone[target])
-                source, target = source[stays], target[stays]
-            kept.append((source, target))
+
+        def rows() -> Iterator[tuple[NDArray, NDArray, None]]:
+            for row, (source, target) in zip(by_layer, chain(layers, noise), strict=True):
+                if self.absent:
+                    gone = own.random(n) < self.absent
+                    row[gone] = -1
+                    stays = ~(gone[source] | gone[target])
+                    source, target = source[stays], target[stays]
+                yield source, target, None
+
         names = [f"layer{s + 1}" for s in range(self.n_layers)] + [f"noise{s + 1}" for s in range(self.noise_layers)]
-        layer = np.repeat(np.arange(len(names), dtype=np.int32), [len(source) for source, _ in kept])
-        source, target = map(np.concatenate, zip(*kept, strict=True))
-        del kept
-        network = Multiplex.from_edges(range(n), names, source, target, layer, directed=False)
+        network = Multiplex.from_layers(range(n), names, rows(), directed=False)
         return Benchmark(network, labels.astype(np.int32), by_layer)
 
 
