@@ -24,10 +24,8 @@ TRUTH = np.repeat([0, 1, 2], [12, 10, 8])
 @pytest.fixture(scope="module", params=METHODS)
 def method(request):
     """Each method with its defaults, but for fewer epochs, on which no promise depends."""
-    try:
-        chosen = resolve(request.param)
-    except ModuleNotFoundError:
-        pytest.skip("not written yet")
+    pytest.importorskip(METHODS[request.param][0])
+    chosen = resolve(request.param)
     brief = {field.name: 5 for field in dataclasses.fields(chosen) if field.name.endswith("epochs")}
     return dataclasses.replace(chosen, **brief)
 
@@ -36,6 +34,10 @@ def three_groups(n_layers=3, keep=0.8):
     rng = np.random.default_rng(0)
     halves = [np.triu(rng.random((30, 30)) < keep * (cliques(12, 10, 8) + 0.02), 1) * 1.0 for _ in range(n_layers)]
     return [half + half.T for half in halves]
+
+
+def thread_settings():
+    return torch.get_num_threads(), [pool["num_threads"] for pool in threadpool_info()]
 
 
 def detect(layers, method, k=3, **options):
@@ -117,13 +119,13 @@ def test_a_method_that_needs_the_number_of_communities_says_so(method):
 def test_the_seed_alone_decides_and_nothing_global_changes(method):
     def state():
         generators = random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()  # noqa: NPY002
-        return generators, torch.get_num_threads(), [pool["num_threads"] for pool in threadpool_info()]
+        return generators, thread_settings()
 
     layers = three_groups(keep=0.2)
-    first = detect(layers, method, seed=3, threads=2)
+    first = detect(layers, method, seed=3)
     torch.rand(1), random.random(), np.random.rand()  # noqa: NPY002
     before = state()
-    second = detect(layers, method, seed=3, threads=2)
+    second = detect(layers, method, seed=3)
     assert state() == before
     assert (first.membership != second.membership).nnz == 0
     assert (first.embedding == second.embedding).all()
@@ -190,8 +192,8 @@ def test_progress_is_reported_and_can_stop_the_run(method):
         if done:
             raise KeyboardInterrupt
 
-    threads, finished = torch.get_num_threads(), False
+    before, finished = thread_settings(), False
     with suppress(KeyboardInterrupt):
-        finished = bool(detect(three_groups(), method, progress=interrupt, threads=threads + 1))
+        finished = bool(detect(three_groups(), method, progress=interrupt, threads=before[0] + 1))
     assert not finished
-    assert torch.get_num_threads() == threads
+    assert thread_settings() == before

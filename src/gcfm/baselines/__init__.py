@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gcfm.baselines.csnmf import CSNMF
+    from gcfm.baselines.dmgi import DMGI
     from gcfm.baselines.genlouvain import GenLouvain
+    from gcfm.baselines.hdmi import HDMI
     from gcfm.baselines.mdlpa import MDLPA
     from gcfm.baselines.pmm import PMM
 
-__all__ = ["CSNMF", "MDLPA", "PMM", "GenLouvain"]
+__all__ = ["CSNMF", "DMGI", "HDMI", "MDLPA", "PMM", "GenLouvain"]
 
 
 def __getattr__(name: str) -> Any:

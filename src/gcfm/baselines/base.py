@@ -28,6 +28,7 @@ class Found:
     losses: dict[str, list[float]] = field(default_factory=dict)
     embedding: NDArray | None = None
     layer_weights: NDArray | None = None
+    chosen: dict[str, float | bool] = field(default_factory=dict)  # what settings left at "auto" came to
 
 
 class Baseline(ABC):
@@ -70,6 +71,7 @@ class Baseline(ABC):
             losses=found.losses,
             method=self.name,
             seed=options.seed,
+            settings=found.chosen,
         )
 
 

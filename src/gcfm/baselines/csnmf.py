@@ -80,7 +80,7 @@ class CSNMF(Baseline):
         else:
             h = np.maximum(rng.random((matrix.n, k), np.float32), _SMALLEST)
         losses: list[float] = []
-        iterations = affordable(self.iterations, 1e12, k * (matrix.cost + 2 * h.size), 30, 300)
+        iterations = affordable(self.iterations, 5e11, k * (matrix.cost + 2 * h.size), 30, 300)
         for done in range(iterations):
             report((1 + done / iterations) / 2)
             image, gram = matrix @ h, inner(h, h)

@@ -16,7 +16,7 @@ MOST_NUMBERS = 2**32
 
 def affordable(setting: int | Auto, budget: float, cost: float, least: int, most: int) -> int:
     """The setting as given or, for "auto", how often `cost` fits in `budget`, kept between `least` and `most`."""
-    return int(np.clip(budget // cost, least, most)) if setting == "auto" else setting
+    return int(np.clip(budget // cost, least, most)) if setting == "auto" else int(setting)
 
 
 def check_counts(method: object, *names: str) -> None:

@@ -46,8 +46,10 @@ class Symmetric:
         return 8 * (self.sparse.nnz + 8 * self.n) + 2 * sum(factor.columns.size for factor in self.factors)
 
     def __matmul__(self, block: Block) -> Block:
+        return self.add_product(np.zeros(block.shape, np.float32), block)
+
+    def add_product(self, out: Block, block: Block) -> Block:
         block, matrix = np.ascontiguousarray(block, np.float32), self.sparse
-        out = np.zeros_like(block)
         for part in pieces(np.diff(matrix.indptr), 5e8 / block.shape[1]):
             entries = matrix.indptr[part.stop] - matrix.indptr[part.start]
             spread(_multiply, part.start, part.stop, int(entries), *self.arrays, block, out)
@@ -91,7 +93,7 @@ def leading(
     radius = 1.15 * _spectral_radius(matrix, rng) or 1.0
     low = -radius if matrix.sparse.nnz else 0.0  # factors alone are only ever added with positive weights
     y, cut, spent = rng.standard_normal((n, width), np.float32), radius / 4, 0
-    products = affordable("auto", 4e11, matrix.cost * width, 16, 600)
+    products = affordable("auto", 2e11, matrix.cost * width, 16, 600)
     while spent < products:
         report(spent / products)
         centre, half = (cut + low) / 2, (cut - low) / 2
@@ -119,14 +121,15 @@ def _spectral_radius(matrix: Symmetric, rng: np.random.Generator) -> float:
 
 
 def _filtered(matrix: Symmetric, y: Block, centre: float, half: float, degree: int) -> Block:
-    """T((matrix - centre) / half) y, for the Chebyshev polynomial T, which is small only within centre ± half."""
-    previous = None
-    for _ in range(degree):
-        following = matrix @ y
+    """T((matrix - centre) / half) y, where Chebyshev's T is small only within centre ± half. Spoils y."""
+    other = np.zeros_like(y)  # the term before, and then the next one
+    for step in range(degree):
+        factor = np.float32((2 if step else 1) / half)
         for part in row_blocks(len(y)):
-            step = (following[part] - np.float32(centre) * y[part]) / np.float32(half)
-            following[part] = step if previous is None else 2 * step - previous[part]
-        previous, y = y, following
+            other[part] = other[part] / -factor - np.float32(centre) * y[part]
+        matrix.add_product(other, y)
+        other *= factor
+        y, other = other, y
     return y
 
 
