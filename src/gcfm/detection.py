@@ -87,4 +87,5 @@ def detect(
 def run(network: Multiplex, method: Method, options: Options) -> Result:
     """Run a method once, with options that have been checked against the network."""
     options.check_method(method)
-    return replace(method.run(network, options), settings=options.record(method))
+    result = method.run(network, options)
+    return replace(result, settings={**options.record(method), **result.settings})

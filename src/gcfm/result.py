@@ -39,13 +39,15 @@ class Result:
     membership
         Sparse, nodes x communities: the probability of each. A row sums to 1, or is empty where the label is -1.
     embedding
-        Each node's learned vector, of unit length; zero where the label is -1.
+        Each node's learned vector, of unit length; zero where the label is -1. It has no columns if the method learns
+        none.
     layer_weights
         How much one edge of each layer counts, relative to the other layers. They sum to 1.
     modularity, layer_modularity
         Of the whole network with no coupling between layers, and of each layer.
     has_structure
-        False if the network cannot be told from a random one with the same degrees.
+        False if the network cannot be told from a random one with the same degrees; None if the method does not
+        test this.
     verdict
         How the number of communities came about, in words.
     losses
@@ -68,7 +70,7 @@ class Result:
     layer_weights: NDArray[np.float64]
     modularity: float
     layer_modularity: NDArray[np.float64]
-    has_structure: bool
+    has_structure: bool | None
     verdict: str
     losses: Mapping[str, list[float]]
     method: str
@@ -271,9 +273,8 @@ class Result:
         return result_html(self)
 
     def __repr__(self) -> str:
-        found = counted(self.n_communities, "community", "communities") + (
-            "" if self.has_structure else ", no structure"
-        )
+        found = counted(self.n_communities, "community", "communities")
+        found += ", no structure" if self.has_structure is False else ""
         return f"Result({counted(len(self.nodes), 'node')}, {found}, modularity {self.modularity:.3f})"
 
 

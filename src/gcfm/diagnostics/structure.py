@@ -13,6 +13,7 @@ from gcfm.diagnostics.graph import Graph
 
 # Up to this many nodes, hiding edges leaves too few to go by, and a matrix of all pairs is cheap.
 _SMALL = 500
+_CLOSE, _SHUFFLES = (2.5, 12), 20
 _HIDDEN_SHARE, _MOST_HIDDEN = 0.15, 200_000
 _WIDTH = 8
 # Few steps of smoothing show many small groups, and many steps a few faint ones.
@@ -32,9 +33,9 @@ class Structure:
         """The tests stop once one of them reaches `enough`."""
         rng = np.random.default_rng(0)
         hidden = rng.random(len(graph.u)) < min(_HIDDEN_SHARE, _MOST_HIDDEN / len(graph.u))
-        z, test = _triangles(graph) if len(graph.nodes) <= _SMALL else -np.inf, graph.only(hidden)
+        z, test = _clustering(graph, rng) if len(graph.nodes) <= _SMALL else -np.inf, graph.only(hidden)
         for vectors in _smoothed(graph.only(~hidden), rng):
-            z = max(z, _prediction(test, vectors))
+            z = max(z, _prediction(test, vectors, graph.degree))
             if z >= enough:
                 break
         return cls(z, vectors)
@@ -49,6 +50,24 @@ class Structure:
         by_chance = (np.bincount(group, share**2)[used] / mass[used]).sum()
         between = (np.square(sums).sum(1)[used] / mass[used]).sum()
         return float((between / total - by_chance) / (1 - by_chance)) if total > 0 and by_chance < 1 - 1e-9 else 0.0
+
+
+def _clustering(graph: Graph, rng: np.random.Generator) -> float:
+    """`_triangles` runs high on sparse layers and around hubs, so a close call is checked against shuffled copies."""
+    z = _triangles(graph)
+    if not _CLOSE[0] < z < _CLOSE[1]:
+        return z
+    by_chance = [_triangles(_shuffled(graph, rng)) for _ in range(_SHUFFLES)]
+    return min(z, float((z - np.mean(by_chance)) / max(np.std(by_chance, ddof=1), 1)))
+
+
+def _shuffled(graph: Graph, rng: np.random.Generator) -> Graph:
+    """The edges' ends paired at random. Loops and repeats are dropped."""
+    n = len(graph.nodes)
+    u, v = np.sort(rng.permutation(np.concatenate([graph.u, graph.v])).reshape(2, -1), axis=0)
+    kept = np.unique(u * n + v, return_index=True)[1]
+    kept = kept[u[kept] < v[kept]]
+    return Graph(graph.nodes, u[kept], v[kept], graph.weight[kept])
 
 
 def _triangles(graph: Graph) -> float:
@@ -88,12 +107,18 @@ def _smoothed(graph: Graph, rng: np.random.Generator) -> Iterator[NDArray[np.flo
             yield vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-30)
 
 
-def _prediction(hidden: Graph, vectors: NDArray) -> float:
-    """How much more alike the ends of the hidden edges are than when paired at random, in standard errors."""
+def _prediction(hidden: Graph, vectors: NDArray, degree: NDArray) -> float:
+    """How much more alike the ends of the hidden edges are than when paired at random, in standard errors.
+
+    Ends are paired within classes of degree, since hubs in a random graph run out of other hubs to link to.
+    """
+    rank = np.log2(1 + degree / degree.mean()).astype(np.intp)
     total = variance = 0.0
     for sign, part in hidden.by_sign():
-        ends = np.stack([vectors[part.u], vectors[part.v]]).astype(np.float64)
-        ends -= part.weight @ ends.sum(0) / (2 * part.weight.sum())
-        alike = sign * part.weight * np.einsum("ij,ij->i", *ends)
+        here, there = np.concatenate([part.u, part.v]), np.concatenate([part.v, part.u])
+        kind, ends = rank[here] * (rank.max() + 1) + rank[there], vectors[here].astype(np.float64)
+        kinds = sp.csr_array((np.tile(part.weight, 2), (kind, np.arange(len(kind)))))
+        ends -= (kinds @ ends)[kind] / kinds.sum(1)[kind, None]
+        alike = sign * part.weight * np.einsum("ij,ij->i", *np.split(ends, 2))
         total, variance = total + alike.sum(), variance + alike @ alike
     return float(total / np.sqrt(variance)) if variance > 1e-12 else 0.0
