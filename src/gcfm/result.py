@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Hashable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -266,6 +267,15 @@ class Result:
         from gcfm.diagnostics import switch_table
 
         return switch_table(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write all of this result and its network to one file, whole or not at all, for `gcfm.load` to open.
+
+        The usual extension is ``.gcfm``. Every later release opens the file.
+        """
+        from gcfm.storage import save
+
+        save(self, path)
 
     def _repr_html_(self) -> str:
         from gcfm.report.display import result_html

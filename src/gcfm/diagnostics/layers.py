@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from gcfm.diagnostics.graph import Graph
-from gcfm.diagnostics.structure import N_TESTS, Structure
+from gcfm.diagnostics.structure import N_TESTS, explained, structure
 from gcfm.diagnostics.support import Fit, allowances, placed_by, root_deviance
+from gcfm.measures.labels import distinct
 from gcfm.result import Result
 from gcfm.tables import Table
 
@@ -25,6 +26,8 @@ _LEVEL = 0.005
 _SLIGHT = 0.1
 # A layer lies within one community if this share of its edges would be inside however they fell among its nodes.
 _CONFINED = 0.8
+# With so few edges per node a layer is almost a tree, which splits as well by chance as by design.
+_THIN = 1.25
 _ROUNDS = 4
 
 
@@ -36,20 +39,23 @@ def layer_table(result: Result) -> Table:
     needed, needed_alone = (-ndtri(_LEVEL / (network.n_layers * tests)) for tests in (1, N_TESTS))
     support = _support(result, graphs, fits, needed, needed_alone)
 
-    structure, verdicts = np.full(network.n_layers, np.nan), []
+    alone, verdicts = np.full(network.n_layers, np.nan), []
     for s, (graph, fit) in enumerate(zip(graphs, fits, strict=True)):
-        supports = support[s] >= needed
+        supports, follows = support[s] >= needed, fit.z >= needed
         slight = fit.agreeing - fit.expected < _SLIGHT * (1 - fit.expected) and fit.expected < _CONFINED
-        own = False
         if len(graph.u) and (slight or not supports):
-            found = Structure.of(graph, np.inf if fit.z >= needed else 3 * needed_alone)
-            structure[s], own = found.z, found.z >= needed_alone
-            if own and fit.z >= needed and found.explained_by(labels[graph.nodes] + 1, graph.degree) >= _SLIGHT:
-                supports, own = True, False
-        # A layer that links the communities to each other, and avoids their insides, is far from random too.
-        own |= not supports and fit.z <= -needed and fit.agreeing < fit.expected / 2
-        decided = fit.reach >= needed if result.n_communities > 1 else len(graph.u) >= len(graph.nodes) > 0
-        verdicts.append(OWN if own else SUPPORTS if supports else NOISE if decided else UNDECIDED)
+            alone[s] = structure(graph, needed_alone)
+        if alone[s] >= needed_alone:
+            theirs = follows and explained(graph, distinct(labels[graph.nodes] + 1)[1]) >= _SLIGHT
+            verdicts.append(SUPPORTS if theirs else OWN)
+        elif supports:
+            verdicts.append(SUPPORTS)
+        elif fit.z <= -needed and fit.agreeing < fit.expected / 2:
+            verdicts.append(OWN)  # it links the communities to each other, and avoids their insides
+        else:
+            thin = len(graph.u) <= _THIN * len(graph.nodes)
+            blind = thin if result.n_communities == 1 else fit.reach < needed or (thin and follows)
+            verdicts.append(UNDECIDED if blind else NOISE)
 
     return {
         "layer": list(network.layer_names),
@@ -60,7 +66,7 @@ def layer_table(result: Result) -> Table:
         "inside": np.array([fit.agreeing for fit in fits]),
         "expected": np.array([fit.expected for fit in fits]),
         "support": support,
-        "structure": structure,
+        "structure": alone,
         "verdict": verdicts,
     }
 
@@ -79,7 +85,7 @@ def _support(
     if len(doubted) > 1 and not (net >= needed).any():
         # Near the limit of detection no layer outweighs its allowance, though their sum is plainly not random.
         together = Graph.sum([graphs[s] for s in doubted], weights[doubted])
-        if (found := Structure.of(together, needed_alone).z) >= needed_alone:
+        if (found := structure(together, needed_alone)) >= needed_alone:
             net[doubted] = np.minimum(z[doubted], found)
 
     # Labels that the proven layers alone would give owe the others nothing, and need no allowance.

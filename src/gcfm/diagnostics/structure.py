@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
@@ -13,6 +12,8 @@ from gcfm.diagnostics.graph import Graph
 
 # Up to this many nodes, hiding edges leaves too few to go by, and a matrix of all pairs is cheap.
 _SMALL = 500
+# Past this share of all pairs, hidden edges leave holes that mislead, and a sample of the nodes shows enough.
+_DENSE = 0.05
 _CLOSE, _SHUFFLES = (2.5, 12), 20
 _HIDDEN_SHARE, _MOST_HIDDEN = 0.15, 200_000
 _WIDTH = 8
@@ -21,35 +22,33 @@ _DEPTHS = 3, 8, 20
 N_TESTS = len(_DEPTHS) + 1
 
 
-@dataclass(frozen=True, eq=False)
-class Structure:
-    """The largest z-score of up to `N_TESTS` tests, and a vector for each node in which the structure shows."""
+def structure(graph: Graph, enough: float) -> float:
+    """The largest z-score of up to `N_TESTS` tests. They stop once one is far past `enough`."""
+    rng, n, z = np.random.default_rng(0), len(graph.nodes), 0.0
+    if n <= _SMALL:
+        z = _clustering(graph, rng)
+    elif len(graph.u) > _DENSE * n * n / 2:
+        chosen = rng.permutation(n) < _SMALL
+        part = graph.only(chosen[graph.u] & chosen[graph.v])
+        z = _clustering(Graph.from_pairs(part.u, part.v, part.weight), rng)
+    hidden = rng.random(len(graph.u)) < min(_HIDDEN_SHARE, _MOST_HIDDEN / len(graph.u))
+    test, smoothed = graph.only(hidden), _smoothed(graph.only(~hidden), rng)
+    while z < 3 * enough and (vectors := next(smoothed, None)) is not None:
+        z = max(z, _prediction(test, vectors, graph.degree))
+    return z
 
-    z: float
-    vectors: NDArray[np.float32]
 
-    @classmethod
-    def of(cls, graph: Graph, enough: float = np.inf) -> Structure:
-        """The tests stop once one of them reaches `enough`."""
-        rng = np.random.default_rng(0)
-        hidden = rng.random(len(graph.u)) < min(_HIDDEN_SHARE, _MOST_HIDDEN / len(graph.u))
-        z, test = _clustering(graph, rng) if len(graph.nodes) <= _SMALL else -np.inf, graph.only(hidden)
-        for vectors in _smoothed(graph.only(~hidden), rng):
-            z = max(z, _prediction(test, vectors, graph.degree))
-            if z >= enough:
-                break
-        return cls(z, vectors)
-
-    def explained_by(self, group: NDArray, weight: NDArray) -> float:
-        """The share of the vectors' variance that lies between these groups of nodes, adjusted for their number."""
-        share = weight / weight.sum()
-        centred = self.vectors - share @ self.vectors
-        mass, total = np.bincount(group, share), share @ np.square(centred).sum(1)
-        sums = sp.csr_array((share, (group, np.arange(len(group))))) @ centred
-        used = mass > 0
-        by_chance = (np.bincount(group, share**2)[used] / mass[used]).sum()
-        between = (np.square(sums).sum(1)[used] / mass[used]).sum()
-        return float((between / total - by_chance) / (1 - by_chance)) if total > 0 and by_chance < 1 - 1e-9 else 0.0
+def explained(graph: Graph, group: NDArray) -> float:
+    """How much of the layer's strongest structure lies between these groups of its nodes: an adjusted R squared."""
+    share, most = graph.degree / graph.degree.sum(), 0.0
+    member = sp.csr_array((share, (group, np.arange(len(group)))))
+    mass = member.sum(1).clip(min=1e-300)
+    by_chance = (member @ share / mass).sum()
+    for vectors in _smoothed(graph, np.random.default_rng(0)):
+        centred = vectors - share @ vectors
+        between, total = (np.square(member @ centred).sum(1) / mass).sum(), share @ np.square(centred).sum(1)
+        most = max(most, (between / max(total, 1e-12) - by_chance) / max(1 - by_chance, 1e-12))
+    return most
 
 
 def _clustering(graph: Graph, rng: np.random.Generator) -> float:
@@ -94,17 +93,23 @@ def _smoothed(graph: Graph, rng: np.random.Generator) -> Iterator[NDArray[np.flo
     spread = 2 * float(entries @ entries) - sum(float(a @ a) ** 2 for _, a in chance)
     momentum = max(spread, 0) / n
 
+    def product(x: NDArray) -> NDArray:
+        y = half @ x + half.T @ x
+        for sign, a in chance:
+            y -= np.outer(a, sign * (a @ x))
+        return y
+
     before, now = np.zeros((n, _WIDTH), np.float32), rng.standard_normal((n, _WIDTH), np.float32)
     for depth in range(1, _DEPTHS[-1] + 1):
-        after = half @ now + half.T @ now - momentum * before
-        for sign, a in chance:
-            after -= np.outer(a, sign * (a @ now))
+        after = product(now) - momentum * before
         length = float(np.linalg.norm(after)) or 1.0
         before, now = now / length, after / length
         if depth in _DEPTHS:
-            # What changes sign at each step keeps neighbours apart, and cancels in this sum.
+            # What changes sign at each step keeps neighbours apart, and mostly cancels in this sum. If it prevails, it
+            # draws unlinked pairs together, and the hidden ones with them.
             vectors = now + before / (float(np.linalg.norm(before)) or 1.0)
-            yield vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-30)
+            if np.vdot(vectors, product(vectors)) > 0:
+                yield vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-30)
 
 
 def _prediction(hidden: Graph, vectors: NDArray, degree: NDArray) -> float:
