@@ -145,6 +145,17 @@ def test_what_a_format_cannot_hold_is_refused_and_the_old_file_stays(write, tmp_
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
 
 
+def test_long_ids_keep_their_digits_in_a_workbook(tmp_path):
+    gcfm.write({"node": [123456789012345678, 7], "size": [1, 2]}, path := tmp_path / "ids.xlsx")
+    assert sheet(path) == [{"node": "123456789012345678", "size": 1}, {"node": "7", "size": 2}]
+
+
+@pytest.mark.parametrize("content", [{}, {"a": 3}, {"a": [1], "b": []}, [1], gcfm.Multiplex(("a",), ())])
+def test_what_is_no_table_or_network_is_refused(tmp_path, content):
+    with pytest.raises(gcfm.GcfmError, match=r"needs|expected"):
+        gcfm.write(content, tmp_path / "x.csv")
+
+
 def test_a_sheet_with_too_many_rows_is_refused(tmp_path):
     with pytest.raises(gcfm.OutputError, match="1,048,575 rows"):
         gcfm.write({"n": np.arange(1 << 20)}, tmp_path / "long.xlsx")

@@ -10,12 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
+import numpy as np
+
 from gcfm.cli.stdout import emit
 from gcfm.errors import GcfmError, InputError, OutputError
 from gcfm.multiplex import Multiplex
 from gcfm.report.files import check_writable
 from gcfm.report.text import printable
 from gcfm.result import Result
+from gcfm.tables import named
 from gcfm.writers import Content, write_file, write_stream
 from gcfm.writers.formats import RESULT_FORMATS, TABLE_FORMATS, format_of
 
@@ -27,6 +30,13 @@ if TYPE_CHECKING:
 STDOUT = Path("-")
 
 
+def _distances(result: Result) -> Mapping[str, Any]:
+    first, second = np.triu_indices(result.network.n_layers, 1)
+    names = result.layer_names
+    between = result.layer_distances()[first, second]
+    return {"layer": named(names, first), "other_layer": named(names, second), "distance": between}
+
+
 def _levels(result: Result) -> Mapping[str, Any]:
     if result.hierarchy is None:
         raise InputError("this result has no hierarchy, so there is no table of levels")
@@ -34,6 +44,13 @@ def _levels(result: Result) -> Mapping[str, Any]:
 
 
 _TABLES: dict[str, Callable[[Result], Mapping[str, Any]]] = {
+    "nodes": Result.node_table,
+    "communities": Result.community_table,
+    "layers": Result.layer_table,
+    "support": Result.support_table,
+    "distances": _distances,
+    "sides": Result.side_table,
+    "switches": Result.switch_table,
     "levels": _levels,
 }
 
@@ -61,6 +78,7 @@ def add_arguments(parser: ArgumentParser, default: str = "CSV on standard output
     about = f"as .{', .'.join(RESULT_FORMATS)}; may be repeated (default: {default})"
     group.add_argument("-o", "--output", type=Path, action="append", metavar="FILE", help=about)
     add_format(group, RESULT_FORMATS)
+    group.add_argument("--report", type=Path, metavar="FILE", help="an HTML page that shows and explains the result")
     about = f"one of {', '.join(_TABLES)}; may be repeated (default FILE: standard output)"
     group.add_argument("--table", type=_table, action="append", metavar="NAME[=FILE]", help=about)
 
@@ -69,12 +87,20 @@ def add_format(parser: _ActionsContainer, known: Sequence[str]) -> None:
     parser.add_argument("--output-format", choices=known, metavar="NAME", help="for -o, in place of the extension")
 
 
+def requested(args: Namespace) -> list[Destination]:
+    paths = args.output or ([STDOUT] if args.output_format else [])
+    return [
+        *(Destination(path, format_of(path, RESULT_FORMATS, args.output_format)) for path in paths),
+        *(Destination(path, format_of(path, TABLE_FORMATS), name) for name, path in args.table or []),
+        *([Destination(args.report, format_of(args.report, RESULT_FORMATS, "html"))] if args.report else []),
+    ]
+
+
 def destinations(args: Namespace) -> list[Destination]:
-    """Those that the options ask for. Standard output gets the result if no -o or --table has a claim on it."""
-    tables = [Destination(path, format_of(path, TABLE_FORMATS), name) for name, path in args.table or []]
-    paths = args.output or ([] if any(table.path == STDOUT for table in tables) else [STDOUT])
-    results = [Destination(path, format_of(path, RESULT_FORMATS, args.output_format)) for path in paths]
-    return [*results, *tables]
+    """Without -o, standard output gets the result, unless something else was sent there."""
+    places = requested(args)
+    is_settled = args.output or any(place.path == STDOUT for place in places)
+    return places if is_settled else [Destination(STDOUT, "csv"), *places]
 
 
 def check(args: Namespace, inputs: Sequence[Path]) -> None:

@@ -21,6 +21,10 @@ def _decimal(value: float, digits: int = 2) -> str:
     return "" if math.isnan(value) else f"{value:z.{digits}f}"
 
 
+def _percent(share: float) -> str:
+    return "" if math.isnan(share) else f"{share:.0%}"
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -35,6 +39,7 @@ def _environment() -> jinja2.Environment:
         "colour": palette.colour,
         "counted": counted,
         "decimal": _decimal,
+        "percent": _percent,
         "shape": palette.shape,
         "whole": "{:,}".format,
     }

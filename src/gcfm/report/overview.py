@@ -7,8 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.diagnostics import NOISE, OWN, SUPPORTS, UNDECIDED
 from gcfm.multiplex import Multiplex, counted
+from gcfm.report.text import clipped
 from gcfm.result import Result
+
+_LAYERS_NAMED = 3
+_VERDICTS = {
+    SUPPORTS: ("supports the communities", "support the communities"),
+    OWN: ("has a structure of its own", "have a structure of their own"),
+    NOISE: ("is noise", "are noise"),
+    UNDECIDED: ("has too few edges to tell", "have too few edges to tell"),
+}
 
 
 @dataclass(frozen=True)
@@ -24,11 +34,27 @@ def headline(result: Result) -> str:
     nodes = counted(int(result.sizes.sum()), "node")
     layers = counted(result.network.n_layers, "layer")
     if result.n_communities == 1:
-        found = "form a single community" if result.has_structure else "show no community structure"
+        found = "show no community structure" if result.has_structure is False else "form a single community"
         return f"The {nodes} {found} across {layers}."
-    if not result.has_structure:
+    if result.has_structure is False:
         return f"The {nodes} were split into {result.n_communities:,} groups, but show no community structure."
     return f"The {nodes} fall into {result.n_communities:,} communities across {layers}."
+
+
+def layer_verdicts(result: Result) -> str:
+    """The verdicts on all layers in one sentence, with the names where they are few."""
+    names: dict[str, list[str]] = {}
+    for name, verdict in zip(result.layer_names, result.layer_table()["verdict"], strict=True):
+        names.setdefault(verdict, []).append(clipped(name, 30))
+    parts: list[str] = []
+    for verdict, (one, several) in _VERDICTS.items():
+        if found := names.get(verdict):
+            count = f"{len(found):,}" if parts else counted(len(found), "layer")
+            if len(names) == 1:
+                count = "The layer" if len(found) == 1 else "Both layers" if len(found) == 2 else f"All {count}"
+            which = f" ({', '.join(found)})" if len(found) <= _LAYERS_NAMED and len(names) > 1 else ""
+            parts.append(f"{count} {one if len(found) == 1 else several}{which}")
+    return "; ".join(parts) + "."
 
 
 def degrees(network: Multiplex) -> NDArray[np.int64]:

@@ -6,6 +6,7 @@ from __future__ import annotations
 COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#222222"
 SHAPES = "circle", "square", "diamond", "triangle-up", "triangle-down"
 UNPLACED = "#b0b4ba"
+ACCENT = "#39467a"  # for what belongs to no one community
 
 
 def colour(community: int) -> str:

@@ -50,6 +50,9 @@ def write(content: Content, path: str | os.PathLike[str], *, format: str | None 
 def write_file(content: Content, path: Path, format: str | None = None) -> list[str]:
     """As `write`, but return the warnings."""
     format = format_of(path, _formats_for(content), format)
+    if isinstance(content, Result) and format == "gcfm":
+        content.save(path)
+        return []
     with whole_file(path) as file:
         if not is_gzipped(path):
             return write_stream(content, file, format, path)

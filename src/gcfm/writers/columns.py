@@ -16,7 +16,7 @@ from gcfm.report.text import clipped
 
 # Numbers, truth values, or text as its distinct values with an index per row. Missing values are null.
 Column: TypeAlias = pa.Array
-Table: TypeAlias = dict[str, Column]
+Columns: TypeAlias = dict[str, Column]
 # Called with a sentence for each thing that the format does not keep.
 Note: TypeAlias = Callable[[str], None]
 
@@ -43,12 +43,14 @@ def column(values: Any) -> Column:
         array = None
     if array is not None and (is_number(array) or pa.types.is_boolean(array.type)):
         return array
+    if isinstance(array, pa.StringArray):
+        return array.cast(TEXT).dictionary_encode()
     missing = np.array([value is None or (isinstance(value, float) and value != value) for value in values], bool)
     return texts(values, pa.array(np.arange(len(missing), dtype=np.int32), mask=missing))
 
 
-def table(columns: Mapping[str, Any]) -> Table:
-    return {name: values if isinstance(values, pa.Array) else column(values) for name, values in columns.items()}
+def table(columns: Mapping[str, Any]) -> Columns:
+    return {str(name): column(values) for name, values in columns.items()}
 
 
 def is_text(values: Column) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -11,7 +11,7 @@ from gcfm.errors import InputError
 from gcfm.multiplex import Multiplex
 from gcfm.result import Result
 from gcfm.writers import markup, multinet, numbered, tables
-from gcfm.writers.columns import Note, Table, table, texts
+from gcfm.writers.columns import Columns, Note, table, texts
 from gcfm.writers.edge_table import edge_table
 from gcfm.writers.graph import Graph
 from gcfm.writers.names import RULES, check_names, node_names
@@ -20,7 +20,7 @@ from gcfm.writers.workbook import check_sheet, write_workbook
 if TYPE_CHECKING:
     from gcfm.writers import Content
 
-_TABLES: dict[str, Callable[[Table, BinaryIO, Note], None]] = {
+_TABLES: dict[str, Callable[[Columns, BinaryIO, Note], None]] = {
     "csv": tables.write_delimited,
     "tsv": partial(tables.write_delimited, delimiter="\t"),
     "parquet": tables.write_parquet,
@@ -53,7 +53,7 @@ def write_content(content: Content, file: BinaryIO, format: str, note: Note) -> 
             _write_graph(graph, file, format, note)
         else:
             _TABLES[format](edge_table(graph, note), file, note)
-    elif len({len(values) for values in content.values()}) != 1:
+    elif len(lengths := {len(x) if isinstance(x, Sized) else None for x in content.values()}) != 1 or None in lengths:
         raise InputError("a table needs one or more columns, all of the same length")
     else:
         _TABLES[format](table(content), file, note)
@@ -65,7 +65,11 @@ def _write_graph(graph: Graph, file: BinaryIO, format: str, note: Note) -> None:
 
 
 def _write_result(result: Result, file: BinaryIO, format: str, note: Note) -> None:
-    if format == "clu":
+    if format == "html":
+        from gcfm.report.page import report_html
+
+        file.write(report_html(result).encode())
+    elif format == "clu":
         numbered.write_partition(result.labels, file)
         note("a .clu file has no names, and follows the order of nodes in gcfm's table; .paj holds the network with it")
     elif format in _GRAPHS:
@@ -84,16 +88,21 @@ def _write_result(result: Result, file: BinaryIO, format: str, note: Note) -> No
         _TABLES[format](_nodes(result), file, note)
 
 
-def _found(result: Result) -> Table:
-    return table({"community": result.labels, "confidence": result.confidence.round(4)})
+def _found(result: Result) -> Columns:
+    stability = {"stability": result.stability.node.round(4)} if result.stability else {}
+    return table({"community": result.labels, "confidence": result.confidence.round(4), **stability})
 
 
-def _nodes(result: Result) -> Table:
+def _nodes(result: Result) -> Columns:
     return {"node": node_names(result.network), **_found(result)}
 
 
-def _sheets(result: Result) -> dict[str, Table]:
-    return {"nodes": _nodes(result)}
+def _sheets(result: Result) -> dict[str, Columns]:
+    return {
+        "nodes": _nodes(result),
+        "communities": table(result.community_table()),
+        "layers": table(result.layer_table()),
+    }
 
 
 def _facts(result: Result) -> dict[str, Any]:
@@ -101,7 +110,7 @@ def _facts(result: Result) -> dict[str, Any]:
     return {name: getattr(result, name) for name in names} | {"settings": dict(result.settings)}
 
 
-def _with_attributes(result: Result, note: Note) -> Table:
+def _with_attributes(result: Result, note: Note) -> Columns:
     """What was found for each node, then the attributes that it came with."""
     columns, given = _found(result), table(result.network.attributes)
     for name, values in given.items():

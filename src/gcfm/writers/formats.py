@@ -9,7 +9,7 @@ from gcfm.errors import OutputError
 
 TABLE_FORMATS = "csv", "tsv", "parquet", "xlsx", "json"
 NETWORK_FORMATS = "csv", "tsv", "parquet", "xlsx", "graphml", "gexf", "mpx", "net", "paj"
-RESULT_FORMATS = *TABLE_FORMATS, "graphml", "gexf", "mpx", "clu", "paj"
+RESULT_FORMATS = *TABLE_FORMATS, "graphml", "gexf", "mpx", "clu", "paj", "html", "gcfm"
 _ALIASES = {"": "csv", "txt": "tsv", "tab": "tsv", "pq": "parquet", "htm": "html", "infomap": "net", "pajek": "paj"}
 _NOT_GZIPPED = "parquet", "xlsx", "html", "gcfm"
 

@@ -9,9 +9,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from gcfm.errors import OutputError
 from gcfm.multiplex import Multiplex
 from gcfm.report.text import clipped
-from gcfm.writers.columns import Column, Note, Table, texts
+from gcfm.writers.columns import Column, Columns, Note, texts
 from gcfm.writers.names import node_names
 
 
@@ -28,7 +29,7 @@ class Graph:
     network: Multiplex
     nodes: Column
     layers: Column
-    attributes: Table
+    attributes: Columns
     labels: NDArray | None
     source: NDArray[np.int32]
     target: NDArray[np.int32]
@@ -36,9 +37,11 @@ class Graph:
     weight: Column
 
     @classmethod
-    def of(cls, network: Multiplex, attributes: Table, labels: NDArray | None = None) -> Graph:
+    def of(cls, network: Multiplex, attributes: Columns, labels: NDArray | None = None) -> Graph:
+        if not (network.n_nodes and network.n_layers):
+            raise OutputError("a network needs at least one node and one layer")
         source, target, weight = (
-            np.concatenate([np.empty(0, np.int32), *(getattr(layer, part) for layer in network.layers)])
+            np.concatenate([getattr(layer, part) for layer in network.layers])
             for part in ("source", "target", "weight")
         )
         layer = np.repeat(np.arange(network.n_layers, dtype=np.int32), [x.n_edges for x in network.layers])

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gcfm.report.text import clipped
-from gcfm.writers.columns import Note, Table, first_match, is_text, spelled, texts, write_lines, write_text
+from gcfm.writers.columns import Columns, Note, first_match, is_text, spelled, texts, write_lines, write_text
 from gcfm.writers.graph import Graph
 from gcfm.writers.names import RULES
 
@@ -44,7 +44,7 @@ def write_multinet(graph: Graph, file: BinaryIO, note: Note) -> None:
         write_lines(file, source, ",", target, ",", graph.layers.take(graph.layer), *weight, "\n")
 
 
-def _attributes(given: Table, note: Note) -> Table:
+def _attributes(given: Columns, note: Note) -> Columns:
     """Those that the format can hold. Only a column of text may have gaps."""
     kept = {}
     for name, values in given.items():

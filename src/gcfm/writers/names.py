@@ -25,7 +25,7 @@ RULES = {
 
 def node_names(network: Multiplex) -> Column:
     names = texts(network.nodes)
-    if set(map(type, network.nodes)) not in ({str}, {int}, set()):
+    if set(map(type, network.nodes)) not in ({str}, {int}):
         name, count = Counter(map(str, network.nodes)).most_common(1)[0]
         if count > 1:
             raise OutputError(f"{count} different nodes would all be written as {clipped(name)!r}")

@@ -9,14 +9,14 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gcfm.writers.columns import BATCH, Column, Note, Table, first_match, plain, spelled, texts, write_lines
+from gcfm.writers.columns import BATCH, Column, Columns, Note, first_match, plain, spelled, texts, write_lines
 
 # What a spreadsheet may take for a formula. A sign before a mere number is harmless.
 _FORMULA = r"(?s)^\s*([=@].|[+-].*[^0-9.])"
 _ROW_GROUP = 4 * BATCH
 
 
-def write_delimited(table: Table, file: BinaryIO, note: Note, delimiter: str = ",") -> None:
+def write_delimited(table: Columns, file: BinaryIO, note: Note, delimiter: str = ",") -> None:
     """UTF-8, quoted as RFC 4180 has it. Text is never altered: a mark that disarmed formulas would rename nodes."""
     # Beside what must be quoted: what readers would trim, take for a comment, or take for another delimiter.
     needs_quotes = re.compile(r'[",;|\t\r\n#]|^[\s%/=+@\ufeff]|\s$|^$').search
@@ -31,7 +31,7 @@ def write_delimited(table: Table, file: BinaryIO, note: Note, delimiter: str = "
     write_lines(file, *parts[:-1], "\n")
 
 
-def write_parquet(table: Table, file: BinaryIO, note: Note) -> None:
+def write_parquet(table: Columns, file: BinaryIO, note: Note) -> None:
     from pyarrow.parquet import ParquetWriter
 
     def group(start: int, size: int) -> pa.Table:
@@ -42,7 +42,7 @@ def write_parquet(table: Table, file: BinaryIO, note: Note) -> None:
             writer.write_table(group(start, _ROW_GROUP))
 
 
-def write_json(table: Table, file: BinaryIO, note: Note, end: str = "\n") -> None:
+def write_json(table: Columns, file: BinaryIO, note: Note, end: str = "\n") -> None:
     """A list with an object for each row, one a line. What is missing or infinite is null."""
     parts: list[str | Column] = []
     for name, values in table.items():
@@ -55,5 +55,5 @@ def write_json(table: Table, file: BinaryIO, note: Note, end: str = "\n") -> Non
     file.write(f"]{end}".encode())
 
 
-def n_rows(table: Table) -> int:
+def n_rows(table: Columns) -> int:
     return len(next(iter(table.values())))

@@ -6,18 +6,19 @@ import io
 from collections.abc import Mapping
 from typing import Any, BinaryIO
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from gcfm.errors import OutputError
 from gcfm.optional import require
-from gcfm.writers.columns import Table, is_number, is_text, plain
+from gcfm.writers.columns import TEXT, Column, Columns, is_number, is_text, plain
 from gcfm.writers.tables import n_rows
 
 # Excel's own limits.
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_575, 16_384, 32_767
 
 
-def check_sheet(table: Table) -> None:
+def check_sheet(table: Columns) -> None:
     longest = [pc.max(pc.utf8_length(values.dictionary)).as_py() or 0 for values in table.values() if is_text(values)]
     for size, most, what in (
         (n_rows(table), _MOST_ROWS, "rows"),
@@ -28,7 +29,7 @@ def check_sheet(table: Table) -> None:
             raise OutputError(f"a sheet holds {most:,} {what}, and this needs {size:,}; write .csv or .parquet")
 
 
-def write_workbook(sheets: Mapping[str, Table], file: BinaryIO) -> None:
+def write_workbook(sheets: Mapping[str, Columns], file: BinaryIO) -> None:
     xlsxwriter = require("xlsxwriter", "writing .xlsx")
     for table in sheets.values():
         check_sheet(table)
@@ -43,8 +44,9 @@ def write_workbook(sheets: Mapping[str, Table], file: BinaryIO) -> None:
     file.write(packed.getbuffer())
 
 
-def _add_sheet(book: Any, title: str, table: Table) -> None:
+def _add_sheet(book: Any, title: str, table: Columns) -> None:
     sheet = book.add_worksheet(title)
+    table = {name: _exact(values) for name, values in table.items()}
     # With the format @, a cell also stays text when someone edits it.
     text, heading = book.add_format({"num_format": "@"}), book.add_format({"num_format": "@", "bold": True})
 
@@ -67,3 +69,10 @@ def _add_sheet(book: Any, title: str, table: Table) -> None:
         for at, value in enumerate(cells):
             if value is not None:
                 writers[at](row, at, value)
+
+
+def _exact(values: Column) -> Column:
+    """Whole numbers of over 15 digits, which are ids and which Excel would round, become text."""
+    if pa.types.is_integer(values.type) and (pc.max(pc.abs(values)).as_py() or 0) >= 10**15:
+        return values.cast(TEXT).dictionary_encode()
+    return values

@@ -1,0 +1,10 @@
+"""Figures for papers and notebooks, which need the `plot` extra.
+
+Each function draws on the Matplotlib axes `ax`, or else on a new figure, and returns the axes. Communities have the
+same colours, shapes and positions as in the HTML report.
+"""
+
+from gcfm.plot.charts import evidence, layer_distances, layer_weights, support, training
+from gcfm.plot.maps import embedding, layers, network
+
+__all__ = ["embedding", "evidence", "layer_distances", "layer_weights", "layers", "network", "support", "training"]
