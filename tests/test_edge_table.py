@@ -71,7 +71,7 @@ def test_several_files_are_one_layer_each(write):
         [write("source,target\na,b\n", "work.csv"), write("target,source,year\nc,b,1999\n", "home.csv")]
     )
     assert set(named_edges(network)) == {("work", frozenset("ab")), ("home", frozenset("bc"))}
-    assert "columns ignored in home.csv: year" in network.notes[0]
+    assert network.notes == ("home.csv: columns ignored: year",)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_several_files_are_one_layer_each(write):
             for w in ("nan", "inf", "1e999", "x")
         ),
         ('source,target,weight\na,b,"1,000"\n', "line 2: the weight '1,000' is ambiguous"),
-        ("source,target\na,b\nZoë,b\n".encode("cp1252"), "line 3: this is not UTF-8"),
+        ("source,target\nИван,Мария\nПётр,Анна\n".encode("cp1251"), "give --encoding"),
         (gzip.compress(CLEAN.encode())[:-12], "cannot read"),
     ],
 )

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Direction = bool | Sequence[bool | None] | None
+_INFERRED = {
+    True: "inferred, as some pairs are listed both ways and others differ by direction",
+    False: "inferred, as each layer lists every pair once or is symmetric",
+}
 _Rows = tuple[NDArray[np.int32], NDArray[np.int32], NDArray | None]
 
 
@@ -72,12 +76,15 @@ class Multiplex:
     attributes
         What the input says about the nodes, by column name: float64 with NaN for gaps, or objects that are text with
         None for gaps. No method uses them unless asked to.
+    direction
+        Why the layers are directed or not.
     """
 
     nodes: tuple[Hashable, ...]
     layers: tuple[Layer, ...]
     notes: tuple[str, ...] = ()
     attributes: Mapping[str, NDArray] = field(default_factory=dict)
+    direction: str = "as asked"
 
     @classmethod
     def from_edges(
@@ -140,8 +147,7 @@ class Multiplex:
         pairs = [Pairs.from_rows(nodes, name, *_rows(len(nodes), *x)) for name, x in zip(names, rows, strict=True)]
 
         said = list(notes)
-        if inferred := any(p.shows_direction for p, way in zip(pairs, stated, strict=True) if way is None):
-            said.append("read as directed, because some pairs are listed both ways and others differ by direction")
+        inferred = any(p.shows_direction for p, way in zip(pairs, stated, strict=True) if way is None)
         layers = []
         tally: Counter[str] = Counter()
         for name, way in zip(names, stated, strict=True):
@@ -150,7 +156,7 @@ class Multiplex:
             tally.update(one.tally)
         said += [f"{what}: {count:,}" for what, count in tally.items() if count]
         columns = {str(name): _attribute(name, x, len(nodes)) for name, x in (attributes or {}).items()}
-        return cls(nodes, tuple(layers), tuple(said), columns)
+        return cls(nodes, tuple(layers), tuple(said), columns, _INFERRED[inferred] if None in stated else "as asked")
 
     @property
     def layer_names(self) -> tuple[str, ...]:
@@ -205,6 +211,11 @@ class Multiplex:
         if name not in self.layer_names:
             raise InputError(f"there is no layer {name!r}; the layers are {', '.join(self.layer_names)}")
         return self.layer_names.index(name)
+
+    def _repr_html_(self) -> str:
+        from gcfm.report.display import network_html
+
+        return network_html(self)
 
     def __repr__(self) -> str:
         sizes = (self.n_nodes, "node"), (self.n_layers, "layer"), (self.n_edges, "edge")

@@ -1,210 +1,225 @@
-"""Delimited text as people save it: finding the header, parsing the rows, and naming the line of a fault."""
+"""Delimited text as people save it: finding the delimiter and the header, parsing, and naming the line of a fault."""
 
 from __future__ import annotations
 
 import csv
-import io
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from numpy.typing import NDArray
 
-from gcfm.errors import InputError
+from gcfm.readers.files import Bytes, File, text_lines
+from gcfm.readers.numbers import is_number
+from gcfm.readers.options import Options
+from gcfm.readers.table import HEAD, IsHeader, Table, text_cells
 
-_DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 100  # lines
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    """A column of text as its distinct values, and each row's position among them."""
-
-    values: list[str]
-    index: NDArray[np.int32]
+_DELIMITERS = "\t;|, "  # in order of preference; the space stands for any run of spaces and tabs
+_COMMENT_MARKS = ("#", "%", "//")
+_HEAD_CHARACTERS = 1 << 20
+_OPEN_QUOTE = "is a quotation mark left open?"
 
 
-class Table:
-    """The columns of a UTF-8 table, perhaps compressed, found by the names in its header.
+@dataclass(frozen=True)
+class Shape:
+    """Where a table starts among some rows of fields, how wide it is, and how well the rows bear that out."""
 
-    Lines above the header, empty rows, comment lines, repeats of the header and spaces around fields are passed over.
+    start: int
+    width: int
+    header: list[str] | None
+    support: float
 
-    Parameters
-    ----------
-    roles
-        For each column of interest, the header names that mean it, in lower case and in order of preference.
-    required
-        The roles that the header must have.
 
-    Attributes
-    ----------
-    columns
-        The roles that were found.
-    ignored
-        The names of the other columns.
-    """
+def find_shape(rows: Sequence[Sequence[str]], is_header: IsHeader, spaces: bool = False) -> Shape:
+    """The table starts at a known header, or else at the first row that is as wide as most rows are."""
+    body = [at for at, row in enumerate(rows) if any(row) and not _is_remark(row)]
+    widths = Counter(len(rows[at]) for at in body)
+    width = max(widths, key=lambda width: (widths[width] * (width > 1), width), default=0)
+    support = widths[width] * (width > 1) / (2 if spaces else 1)  # prose, too, has spaces
 
-    def __init__(self, path: Path, roles: Mapping[str, Sequence[str]], required: Sequence[str]) -> None:
-        self.path, self._data = path, _contents(path)
-        self._find_header(roles, required)
-        self.ignored = [name for at, name in enumerate(self._header) if name and at not in self._position.values()]
-        self.n_comments = 0
-        self.columns = self._parse()
+    marked = [(at, [row[0].lstrip("#%/ "), *row[1:]]) for at, row in enumerate(rows[: HEAD // 2]) if any(row)]
+    headers = [(at, row[1:] if spaces and not row[0] and rows[at][0] else row) for at, row in marked]
+    headers = [(at, row) for at, row in headers if is_header(row) and (at in body or not body or at < body[0])]
+    for at, header in sorted(headers, key=lambda found: (len(found[1]) != width, found[0] not in body)):
+        below = [rows[other] for other in body if other > at]
+        if _has_row_names(header, below):
+            return Shape(at + 1, len(header) + 1, ["", *header], support)
+        if len(header) == width or (at in body and not spaces and (len(header) > 1 or width == 1)):
+            return Shape(at + 1, len(header), header, support)
 
-    def fault(self, role: str, value: str, message: str) -> InputError:
-        """An error that names the first line where this column has this value."""
-        at = self._position[role]
-        return self._fault(lambda fields: len(fields) > at and _clean(fields[at]) == value, lambda _: message)
+    # A title that a spreadsheet saved has the width of the table, but only one cell.
+    full = (at for at in body if len(rows[at]) == width and (width == 1 or sum(map(bool, rows[at])) > 1))
+    start = next(full, body[0] if body else len(rows))
+    if start and _has_row_names(above := list(rows[start - 1]), rows[start:]) and above[0] == rows[start][0]:
+        return Shape(start, width, ["", *above], support)
+    return Shape(start, width, None, support)
 
-    def _fault(self, is_bad: Callable[[list[str]], bool], message: Callable[[list[str]], str]) -> InputError:
-        for line, fields in self._records():
-            if line > self._header_line and not self._passed_over(fields) and is_bad(fields):
-                return InputError(f"{self.path}, line {line}: {message(fields)}")
-        return InputError(f"{self.path}: {message([])}")
 
-    def _lines(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(self._data), "utf-8-sig", newline="")
+def read_delimited(file: File, options: Options, is_header: IsHeader) -> Table:
+    head = _head(file)
+    shapes = {d: find_shape([_fields(line, d) for line in head], is_header, d == " ") for d in _delimiters(head)}
+    delimiter = max(shapes, key=lambda d: (len(shapes[d].header or "") > 1, shapes[d].support))
+    shape = shapes[delimiter]
+    if not shape.width:
+        raise file.fault(None, "found only comments and empty lines; expected a table")
+    text = _Text(file, _single_spaces(file.utf8) if delimiter == " " else file.utf8, delimiter, shape)
+    cells, n_comments = text.parse()
 
-    def _records(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row below the header, with the line that it starts on. This is slow, and serves to explain faults."""
-        reader = csv.reader(islice(self._lines(), self._header_line, None), delimiter=self.delimiter)
-        line = self._header_line + 1
-        try:
-            for fields in reader:
-                yield line, fields
-                line = self._header_line + reader.line_num + 1
-        except csv.Error:
-            raise InputError(
-                f"{self.path}, line {line}: a field does not end; is a quotation mark left open?"
-            ) from None
+    notes = list(file.notes)
+    above = head[: shape.start - bool(shape.header)]
+    if n_passed := n_comments + sum(any(_fields(line, delimiter)) for line in above):
+        notes.append(f"comment and title lines passed over: {n_passed:,}")
+    return Table(file.label, file.stem, shape.header, cells, text.place, True, options.decimal, delimiter == ";", notes)
 
-    def _find_header(self, roles: Mapping[str, Sequence[str]], required: Sequence[str]) -> None:
-        closest: tuple[int, int, list[str], dict[str, int]] | None = None
-        for line, text in enumerate(islice(self._lines(), _HEADER_WITHIN), 1):
-            for delimiter in _DELIMITERS if text.strip() else "":
-                header = [_clean(name) for name in next(csv.reader([text[:100_000]], delimiter=delimiter))]
-                keys = [name.lstrip("#% ").lower() for name in header]
-                found = {role: [name for name in names if name in keys] for role, names in roles.items()}
-                position = {role: keys.index(names[0]) for role, names in found.items() if names}
-                if all(role in position for role in required):
-                    for at in position.values():
-                        if keys.count(keys[at]) > 1:
-                            raise InputError(f"{self.path}, line {line}: there are two columns named {header[at]!r}")
-                    self._header_line, self.delimiter, self._header, self._position = line, delimiter, header, position
-                    return
-                if closest is None or len(position) > closest[0]:
-                    closest = len(position), line, header, position
-        if closest is None:
-            raise InputError(f"{self.path} is empty")
-        _, line, header, position = closest
-        missing = next(role for role in required if role not in position)
-        raise InputError(
-            f"{self.path}, line {line}: no {missing} column in the header {', '.join(header)[:200]!r}; "
-            f"expected a column named {' or '.join(roles[missing])}"
-        )
 
-    def _passed_over(self, fields: list[str]) -> bool:
-        """Blank, or a comment. A full row that starts with a name such as #tag is no comment."""
-        if not any(map(_clean, fields)):
-            return True
-        first = fields[0].lstrip()
-        return first.startswith("# ") or (first.startswith(("#", "%", "//")) and len(fields) != len(self._header))
+@dataclass(frozen=True)
+class _Text:
+    file: File
+    data: Bytes
+    delimiter: str
+    shape: Shape
 
-    def _parse(self) -> dict[str, Column]:
-        width, skipped = len(self._header), []
+    def parse(self) -> tuple[list[pa.ChunkedArray], int]:
+        """The columns, and the number of comment lines among the rows."""
+        comments = []
 
         def on_odd_row(row: pyarrow.csv.InvalidRow) -> str:
-            fields = next(csv.reader([row.text[:100_000].partition("\n")[0]], delimiter=self.delimiter), [])
-            skipped.append(any(map(_clean, fields)))
+            fields = _fields(row.text, self.delimiter)
+            comments.append(any(fields))
             return "skip" if self._passed_over(fields) and "\n" not in row.text else "error"
 
-        names = [str(at) for at in range(width)]
-        wanted = [names[at] for at in sorted({0, *self._position.values()})]
-        above = re.match(rb"(?:[^\r\n]*(?:\r\n|\r|\n|$)){%d}" % self._header_line, self._data)
-        body = pa.py_buffer(self._data)[above.end() if above else 0 :]
+        names = [str(at) for at in range(self.shape.width)]
+        above = re.match(rb"(?:[^\r\n]*(?:\r\n|\r|\n|$)){%d}" % self.shape.start, self.data)
+        body = pa.py_buffer(self.data)[above.end() if above else 0 :]
+        quoted = self.data.find(b'"') >= 0
         try:
-            table = pyarrow.csv.read_csv(
+            cells = pyarrow.csv.read_csv(
                 body if body.size else pa.py_buffer(b"\n"),
-                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
                 pyarrow.csv.ParseOptions(
-                    delimiter=self.delimiter, newlines_in_values=True, invalid_row_handler=on_odd_row
+                    delimiter=self.delimiter, newlines_in_values=quoted, invalid_row_handler=on_odd_row
                 ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
-        except pa.ArrowInvalid as error:
-            reason = f"cannot be parsed: {error}"
-            raise self._fault(
-                lambda fields: len(fields) != width,
-                lambda fields: f"found {len(fields)} fields, but the header has {width}" if fields else reason,
-            ) from None
-        if b'"' in self._data:
-            self._check_quotes(table)
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            ).columns
+        except pa.ArrowInvalid:
+            cells = self._parse_slowly()
+        if quoted:
+            self._check_quotes(cells)
+        if self.delimiter == " ":
+            return self._without_remarks(cells), sum(comments)
+        return cells, sum(comments)
 
-        columns = {name: _column(table[name]) for name in wanted}
-        comment = _where(columns["0"], lambda value: value.startswith("# "))
-        blank = np.logical_and.reduce([_where(column, lambda value: not value) for column in columns.values()])
-        # Files that were joined end to end repeat the header.
-        header = np.logical_and.reduce([_where(columns[name], self._header[int(name)].__eq__) for name in wanted])
-        self.n_comments = sum(skipped) + int((comment | header).sum())
-        keep = ~(comment | blank | header)
-        return {role: _select(columns[names[at]], keep) for role, at in self._position.items()}
+    def place(self, row: int) -> str:
+        return f"line {self.shape.start if row < 0 else next(islice(self._rows(), row, None), (0,))[0]}"
 
-    def _check_quotes(self, table: pa.Table) -> None:
+    def _parse_slowly(self) -> list[pa.ChunkedArray]:
+        """Arrow stops at a row with too many fields even if they are empty, and cannot say on which line."""
+        rows, blocks = (fields for _, fields in self._rows()), [text_cells([], self.shape.width)]
+        while block := list(islice(rows, 100_000)):
+            blocks.append(text_cells(block, self.shape.width))
+        return [pa.chunked_array([part.chunk(0) for part in parts]) for parts in zip(*blocks, strict=True)]
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        """The rows that `parse` gives, each with the line that it starts on."""
+        width, line = self.shape.width, self.shape.start + 1
+        reader = csv.reader(islice(text_lines(self.data), self.shape.start, None), delimiter=self.delimiter)
+        try:
+            for fields in reader:
+                spans_lines = self.shape.start + reader.line_num > line
+                if len(fields) == width:
+                    yield line, fields
+                elif spans_lines or not self._passed_over([field.strip() for field in fields]):
+                    if len(fields) < width or any(map(str.strip, fields[width:])):
+                        others = "the header has" if self.shape.header else "other rows have"
+                        hint = f"; {_OPEN_QUOTE}" if spans_lines else ""
+                        raise self.file.fault(line, f"found {len(fields)} fields, but {others} {width}{hint}")
+                    yield line, fields
+                line = self.shape.start + reader.line_num + 1
+        except csv.Error:
+            raise self.file.fault(line, f"a field does not end; {_OPEN_QUOTE}") from None
+
+    def _passed_over(self, fields: Sequence[str]) -> bool:
+        """For a row of the wrong width. One of the right width may start with a name such as #tag."""
+        return not any(fields) or fields[0].startswith(_COMMENT_MARKS) or fields == ["\x1a"]
+
+    def _without_remarks(self, cells: list[pa.ChunkedArray]) -> list[pa.ChunkedArray]:
+        """Where spaces separate fields, a comment with as many words as there are columns has lost its space."""
+        if all(self.data.find(mark.encode() + b" ") < 0 for mark in _COMMENT_MARKS):
+            return cells
+        return [pc.if_else(pc.is_in(cells[0], pa.array(_COMMENT_MARKS)), "# -", cells[0]), *cells[1:]]
+
+    def _check_quotes(self, cells: list[pa.ChunkedArray]) -> None:
         """An open quotation mark swallows the rows after it, which in the last column upsets no count of fields.
 
-        A field may span lines only in an ignored column, and only if it does not continue like a row.
+        So a field may span lines only if it does not continue like a row.
         """
-        like_a_row = rf"[\r\n]([^\r\n]*[{self.delimiter}]){{{len(self._header) - 1}}}"
-        patterns = [r"[\r\n]" if at in self._position.values() else like_a_row for at in range(table.num_columns)]
-        if any(pc.any(pc.match_substring_regex(*both)).as_py() for both in zip(table.columns, patterns, strict=True)):
-            raise self._fault(
-                lambda fields: any(map(re.search, patterns, fields)),
-                lambda _: "a field runs past the end of the line; is a quotation mark left open?",
-            )
+        like_a_row = rf"[\r\n]([^\r\n]*[{self.delimiter}]){{{min(self.shape.width - 1, 1000)}}}|[\r\n]$"
+        row = pc.index(pc.match_substring_regex(cells[-1], like_a_row), True).as_py()
+        if row >= 0:
+            line = next(islice(self._rows(), row, None), (0,))[0]
+            raise self.file.fault(line, f"a field runs past the end of the line; {_OPEN_QUOTE}")
 
 
-def _contents(path: Path) -> bytes:
+def _head(file: File) -> list[str]:
+    head, size = [], 0
+    for line in islice(text_lines(file.utf8), HEAD):
+        head.append(line.rstrip("\r\n"))
+        if (size := size + len(line)) > _HEAD_CHARACTERS and len(head) > 5:
+            break
+    return head
+
+
+def _delimiters(head: list[str]) -> str:
+    """The candidates. Excel may name one in the first line, and numbers with only spaces between them leave one."""
+    if stated := re.fullmatch(r'"?sep=([!#-~\t])"?\W*', head[0]) if head else None:
+        return stated[1]
+    rows = [line.split() for line in head if line.strip() and not line.lstrip().startswith(_COMMENT_MARKS)]
+    numeric = all(len(row) == len(rows[0]) > 1 and all(map(is_number, row[:20])) for row in rows)
+    return " " if rows and numeric else _DELIMITERS
+
+
+def _fields(line: str, delimiter: str) -> list[str]:
+    if delimiter == " ":
+        line = " ".join(line.split())
+    if '"' not in line:
+        return [field.strip() for field in line.split(delimiter)]
     try:
-        data = path.read_bytes()
-        with pa.input_stream(
-            pa.py_buffer(data), compression="gzip" if data.startswith(b"\x1f\x8b") else None
-        ) as stream:
-            data = stream.read()
-        if not data.isascii():
-            data.decode()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8 text; save the file as CSV in UTF-8") from None
-    return data
+        return [field.strip() for field in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    except csv.Error:
+        return [line]
 
 
-def _clean(field: str) -> str:
-    """Drop the spaces around a field, and the quotation marks that a space before them hid from the parser."""
-    text = field.strip()
-    hidden = field[:1].isspace() and len(text) > 1 and text[0] == text[-1] == '"'
-    return text[1:-1].replace('""', '"') if hidden else text
+def _is_remark(fields: Sequence[str]) -> bool:
+    first = fields[0]
+    return first in _COMMENT_MARKS or first.startswith(("# ", "% ", "// ", "##", "%%", "sep="))
 
 
-def _column(cells: pa.ChunkedArray) -> Column:
-    encoded = pc.dictionary_encode(cells).combine_chunks()
-    raw = encoded.dictionary.to_pylist()
-    return Column([_clean(value) for value in raw], encoded.indices.to_numpy())
+def _has_row_names(header: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """R's write.table gives the column of row names no heading, so its header is one field short."""
+    rows = [row for row in below if any(row)]
+    return (
+        len(rows) > 1
+        and len(header) > 1
+        and all(len(row) == len(header) + 1 and row[-1] for row in rows)
+        and len({row[0] for row in rows}) == len(rows)
+        and (rows[0][0] == header[0] or all(row[0].isdecimal() for row in rows))
+    )
 
 
-def _where(column: Column, test: Callable[[str], bool]) -> NDArray[np.bool_]:
-    return np.fromiter(map(test, column.values), bool, len(column.values))[column.index]
-
-
-def _select(column: Column, keep: NDArray[np.bool_]) -> Column:
-    if keep.all():
-        return column
-    used, index = np.unique(column.index[keep], return_inverse=True)
-    return Column([column.values[at] for at in used], index.astype(np.int32))
+def _single_spaces(data: Bytes) -> Bytes:
+    """One space between fields and none at the ends of lines. Quoted text and the numbers of lines stay as they are."""
+    if data[:1] != b" " and data[-1:] != b" " and all(data.find(x) < 0 for x in (b"\t", b"  ", b" \n", b"\n ", b" \r")):
+        return data
+    if data.find(b'"') >= 0:
+        text = re.sub(rb'("[^"\r\n]*")|[ \t]+', lambda found: found[1] or b" ", data)
+    else:
+        text = bytes(data).replace(b"\t", b" ")
+        while b"  " in text:
+            text = text.replace(b"  ", b" ")
+    for end in b"\n", b"\r":
+        text = text.replace(b" " + end, end).replace(end + b" ", end)
+    return text.strip(b" ")

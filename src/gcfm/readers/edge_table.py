@@ -1,87 +1,100 @@
-"""Edge tables: one row per edge, with source, target, and optionally layer and weight."""
+"""Edge tables: one row per edge, or per pair of nodes with a column for each layer."""
 
 from __future__ import annotations
 
-import math
-import re
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gcfm.errors import InputError
-from gcfm.multiplex import Multiplex
-from gcfm.readers.delimited import Column, Table
+from gcfm.limits import MAX_LAYERS, check_size
+from gcfm.readers.draft import Draft, name_order
+from gcfm.readers.layouts import Layout
+from gcfm.readers.roles import DIRECTIONS
+from gcfm.readers.table import Column, Table
 
-_ROLES = {
-    "source": ("source", "from"),
-    "target": ("target", "to"),
-    "layer": ("layer", "relation", "type"),
-    "weight": ("weight",),
+# Names that no one means, and what each is a sign of.
+_DAMAGED = {
+    r"[\r\n]": "runs past the end of the line; is a quotation mark left open?",
+    r"^\d([.,]\d{1,5}E|\.\d{1,16}e)\+(1[1-9]|2\d)$": "is a long id that a spreadsheet has rounded; store ids as text",
 }
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
-def read_edge_tables(paths: Sequence[Path], directed: bool | None) -> Multiplex:
-    """Nodes are matched by name and sorted. A file with no layer column is one layer, named after the file."""
-    sources, targets, layers, weights, notes = [], [], [], [], []
-    stems = [path.name.removesuffix(".gz").rsplit(".", 1)[0] for path in paths]
-    for path, stem in zip(paths, stems, strict=True):
-        table = Table(path, _ROLES, required=("source", "target"))
-        for role, column in table.columns.items():
-            if "" in column.values:
-                raise table.fault(role, "", f"the {role} is empty")
-        n_rows = len(table.columns["source"].index)
-        own_layer = Column([stem if stems.count(stem) == 1 else str(path)], np.zeros(n_rows, np.int32))
-        sources.append(table.columns["source"])
-        targets.append(table.columns["target"])
-        layers.append(table.columns.get("layer", own_layer))
-        weights.append(_weights(table) if "weight" in table.columns else np.ones(n_rows))
-        if table.ignored:
-            one_layer = "" if "layer" in table.columns else " (none is named layer, so all rows are one layer)"
-            notes.append(f"columns ignored in {path.name}: {', '.join(table.ignored)}{one_layer}")
-        if table.n_comments:
-            notes.append(f"comment lines and repeated headers in {path.name}: {table.n_comments:,}")
-    if not any(map(len, weights)):
-        raise InputError(f"{', '.join(map(str, paths))}: no edges below the header")
+def read_edge_table(table: Table, layout: Layout) -> Draft:
+    """Nodes are sorted by name, and layers keep the order of the rows. With no layer column there is one layer."""
+    at = layout.roles
+    nodes, (source, target) = _nodes(table, at["source"], at["target"])
+    draft = Draft(table.label, nodes, [table.name], source, target, np.zeros(table.n_rows, np.int8), declared=False)
+    draft.notes = list(table.notes)
+    if "weight" in at:
+        draft.weight = table.numbers(at["weight"], "weight")
+    arcs = _arcs(table, at["directed"]) if "directed" in at else None
 
-    nodes = _sorted({name for column in sources + targets for name in column.values})
-    layer_names = list(dict.fromkeys(name for column in layers for name in column.values))
-    for kind, names in ("node", nodes), ("layer", layer_names):
-        first: dict[str, str] = {}
-        if twin := next((name for name in names if first.setdefault(name.casefold(), name) != name), None):
-            notes.append(f"{kind} names that differ only in case are kept apart: {first[twin.casefold()]!r}, {twin!r}")
-    source, target = np.split(_positions(sources + targets, nodes), 2)
-    rows = source, target, _positions(layers, layer_names), np.concatenate(weights)
-    return Multiplex.from_edges(nodes, layer_names, *rows, directed=directed, notes=notes)
+    rows: NDArray | None = None
+    if layout.wide:
+        rows = _spread_over_layers(table, layout, draft)
+    elif roles := [role for role in ("layer", "source_layer", "target_layer") if role in at]:
+        columns = [table.filled(at[role], role.replace("_", " ")) for role in roles]
+        names, (draft.layer, *other) = _shared(columns, sort=False)
+        if len(names) > MAX_LAYERS:
+            check_size(0, len(names), f"{table.label}, column {at[roles[0]] + 1}")
+        draft.layers = [str(name) for name in names.to_pylist()]
+        if other:
+            rows = np.flatnonzero(draft.layer == other[-1])
+            draft.set_aside(table.n_rows - len(rows))
+            draft.keep(rows)
+    if arcs is not None:
+        arcs = arcs if rows is None else arcs[rows]
+        draft.state_direction(arcs, ~arcs)
+    return draft
 
 
-def _sorted(names: Iterable[str]) -> list[str]:
-    """Whole numbers by value, then the other names by code point. No order of rows can change this."""
-    ordered = sorted(names)
-    return sorted((name for name in ordered if name.isdecimal()), key=len) + [n for n in ordered if not n.isdecimal()]
+def _nodes(table: Table, source: int, target: int) -> tuple[list, list[NDArray[np.int32]]]:
+    columns = {"source": table.filled(source, "source"), "target": table.filled(target, "target")}
+    names, ends = _shared(list(columns.values()), sort=True)
+    if table.typed_by_hand and pc.match_substring_regex(names, "|".join(_DAMAGED)).true_count:
+        for pattern, sign in _DAMAGED.items():
+            for role, column in columns.items():
+                if (row := column.first(pattern)) is not None:
+                    name = column.values[column.index[row]].as_py()
+                    raise table.fault(row, f"the {role} {name[:40]!r} {sign}")
+    return names.to_pylist(), ends
 
 
-def _positions(columns: list[Column], names: list[str]) -> NDArray[np.int32]:
-    position = {name: at for at, name in enumerate(names)}
-    return np.concatenate([np.array([position[value] for value in c.values], np.int32)[c.index] for c in columns])
+def _shared(columns: list[Column], sort: bool) -> tuple[pa.Array, list[NDArray[np.int32]]]:
+    """The distinct values of several columns, and each row's position among them."""
+    values = [column.values for column in columns]
+    if len({array.type for array in values}) > 1:
+        values = [array.cast(pa.string()) for array in values]
+    encoded = pc.dictionary_encode(pa.concat_arrays(values))
+    names, position = encoded.dictionary, encoded.indices.to_numpy()
+    if sort:
+        order = name_order(names)
+        rank = np.empty(len(order), np.int32)
+        rank[order] = np.arange(len(order))
+        names, position = names.take(order), rank[position]
+    parts = np.split(position, np.cumsum([len(array) for array in values[:-1]], dtype=np.intp))
+    return names, [pa.array(part).take(column.index).to_numpy() for part, column in zip(parts, columns, strict=True)]
 
 
-def _weights(table: Table) -> NDArray[np.float64]:
-    column = table.columns["weight"]
-    texts = column.values
-    with_comma = [text for text in texts if "," in text]
-    if with_comma:
-        # Commas are decimal marks only if no weight has a point, and some weight cannot be read as thousands.
-        if any("." in text for text in texts) or all(map(_GROUPED.fullmatch, with_comma)):
-            message = f"the weight {with_comma[0]!r} is ambiguous; write decimals with a point, and no thousands mark"
-            raise table.fault("weight", with_comma[0], message)
-        texts = [text.replace(",", ".") for text in texts]
-    numbers = np.array([float(text) if _NUMBER.fullmatch(text) else math.nan for text in texts])
-    bad = ~np.isfinite(numbers)
-    if bad.any():
-        text = column.values[bad.argmax()]
-        raise table.fault("weight", text, f"the weight is {text!r}; expected a finite number")
-    return numbers[column.index]
+def _spread_over_layers(table: Table, layout: Layout, draft: Draft) -> NDArray[np.intp]:
+    """Make an edge of each cell that is neither zero nor empty, and give the row that each came from."""
+    check_size(0, len(layout.wide), table.label)
+    rows, weights = [], []
+    for name, at in layout.wide.items():
+        column = np.nan_to_num(table.numbers(at, f"weight in {name}", gaps=True))
+        rows.append(np.flatnonzero(column))
+        weights.append(column[rows[-1]])
+    draft.keep(all_rows := np.concatenate(rows))
+    draft.layers, draft.weight = list(layout.wide), np.concatenate(weights)
+    draft.layer = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+    return all_rows
+
+
+def _arcs(table: Table, at: int) -> NDArray[np.bool_]:
+    column = table.column(at)
+    ways = np.array([DIRECTIONS.get(text.lower(), -1) for text in column.texts()], np.int8)[column.index]
+    if (ways < 0).any():
+        row = int(ways.argmin())
+        raise table.fault(row, f"the direction is {table.row(row)[at]!r}; expected true, false, directed or undirected")
+    return ways == 1

@@ -11,7 +11,11 @@ from numpy.typing import NDArray
 from gcfm.errors import InputError
 from gcfm.measures.labels import LayerLabels, codes
 from gcfm.multiplex import Multiplex
-from gcfm.readers.delimited import Column, Table
+from gcfm.readers.files import File
+from gcfm.readers.options import DEFAULTS
+from gcfm.readers.roles import find
+from gcfm.readers.table import Column
+from gcfm.readers.tables import open_tables
 
 _ROLES = {
     "node": ("node", "actor", "id", "name"),
@@ -22,13 +26,20 @@ _ROLES = {
 
 def read_layer_labels(path: Path, network: Multiplex) -> tuple[LayerLabels, int]:
     """The labels, and how many of the file's nodes are not in the network."""
-    table = Table(path, _ROLES, required=tuple(_ROLES))
-    node, layer, label = (table.columns[role] for role in _ROLES)
-    for name in sorted(set(layer.values) - set(network.layer_names)):
-        raise table.fault("layer", name, f"the network has no layer {name!r}")
+    tables = open_tables(File(path), DEFAULTS, lambda names: all(find(names, x) is not None for x in _ROLES.values()))
+    table = next((table for table in tables if table.header), tables[0]).tidied()
+    columns = []
+    for role, usual in _ROLES.items():
+        if (at := find(table.header or [], usual)) is None:
+            raise table.fault(None, f"no {role} column; expected a header with node, layer and community")
+        columns.append(table.column(at))
+    node, layer, label = columns
     names = [str(name) for name in network.nodes]
     nodes, layers = _positions(node, names), _positions(layer, network.layer_names)
-    labels = codes(np.array([None if text in ("", "-1") else text for text in label.values], object))[label.index]
+    if (layers < 0).any():
+        row = int(layers.argmin())
+        raise table.fault(row, f"the network has no layer {layer.texts()[layer.index[row]]!r}")
+    labels = codes(np.array([None if text in ("", "-1") else text for text in label.texts()], object))[label.index]
     known = nodes >= 0
     if not (labels[known] >= 0).any():
         raise InputError(f"{path} gives a label to none of the network's nodes, such as {network.nodes[0]!r}")
@@ -36,9 +47,9 @@ def read_layer_labels(path: Path, network: Multiplex) -> tuple[LayerLabels, int]
         rows = LayerLabels.from_rows(network, nodes[known], layers[known], labels[known])
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return rows, len(set(node.values) - set(names))
+    return rows, len(set(node.texts()) - set(names))
 
 
 def _positions(column: Column, names: Sequence[str]) -> NDArray[np.intp]:
     position = {name: at for at, name in enumerate(names)}
-    return np.array([position.get(value, -1) for value in column.values], np.intp)[column.index]
+    return np.array([position.get(value, -1) for value in column.texts()], np.intp)[column.index]

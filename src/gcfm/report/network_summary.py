@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
-from gcfm.multiplex import Multiplex, counted
+from gcfm.multiplex import Layer, Multiplex, counted
 from gcfm.report.text import paragraphs, table
 
 
@@ -14,8 +15,11 @@ def network_facts(network: Multiplex) -> dict[str, Any]:
         "layers": network.n_layers,
         "edges": network.n_edges,
         "directed": network.directed,
+        "direction": network.direction,
         "weighted": network.weighted,
+        "signed": network.signed,
         "isolated_nodes": int(network.isolated.sum()),
+        "attributes": list(network.attributes),
         "notes": list(network.notes),
         "per_layer": [
             {
@@ -24,6 +28,7 @@ def network_facts(network: Multiplex) -> dict[str, Any]:
                 "edges": x.n_edges,
                 "directed": x.directed,
                 "weighted": x.weighted,
+                "signed": x.signed,
             }
             for x in network.layers
         ],
@@ -31,16 +36,25 @@ def network_facts(network: Multiplex) -> dict[str, Any]:
 
 
 def describe_network(network: Multiplex) -> str:
-    rows = [(x.name, f"{len(x.present):,}", f"{x.n_edges:,}", _kind(x.directed, x.weighted)) for x in network.layers]
-    return paragraphs(what_was_read(network), table("<>><", ("layer", "nodes", "edges", "kind"), rows))
+    rows = [(x.name, f"{len(x.present):,}", f"{x.n_edges:,}", _kind([x])) for x in network.layers]
+    attributes = [f"  node attributes: {', '.join(network.attributes)}"] if network.attributes else []
+    return paragraphs(what_was_read(network) + attributes, table("<>><", ("layer", "nodes", "edges", "kind"), rows))
 
 
 def what_was_read(network: Multiplex) -> list[str]:
     sizes = counted(network.n_nodes, "node"), counted(network.n_layers, "layer"), counted(network.n_edges, "edge")
     isolated = int(network.isolated.sum())
-    notes = [*network.notes, *([f"nodes with no edge: {isolated:,}"] if isolated else [])]
-    return [f"{', '.join(sizes)}; {_kind(network.directed, network.weighted)}", *(f"  {note}" for note in notes)]
+    notes = [
+        f"direction: {network.direction}",
+        *network.notes,
+        *([f"nodes with no edge: {isolated:,}"] if isolated else []),
+    ]
+    return [f"{', '.join(sizes)}; {_kind(network.layers)}", *(f"  {note}" for note in notes)]
 
 
-def _kind(directed: bool, weighted: bool) -> str:
-    return f"{'' if directed else 'un'}directed, {'' if weighted else 'un'}weighted"
+def _kind(layers: Sequence[Layer]) -> str:
+    n_directed = sum(layer.directed for layer in layers)
+    way = "undirected" if not n_directed else "directed" if n_directed == len(layers) else "partly directed"
+    if any(layer.signed for layer in layers):
+        return f"{way}, with negative weights"
+    return f"{way}, {'' if any(layer.weighted for layer in layers) else 'un'}weighted"

@@ -1,0 +1,187 @@
+"""Networks that lie in several files: muxViz configs, CoMuNe's data sets and Netzschleuder's."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+
+from gcfm.errors import InputError
+from gcfm.readers import lines
+from gcfm.readers.draft import Draft, distinct_names, join
+from gcfm.readers.edge_table import read_edge_table
+from gcfm.readers.files import File, name_parts
+from gcfm.readers.layouts import find_layout
+from gcfm.readers.node_table import node_columns
+from gcfm.readers.numbers import as_text, is_number
+from gcfm.readers.options import Options
+from gcfm.readers.roles import find, key
+from gcfm.readers.table import Table, text_cells
+from gcfm.readers.tables import open_tables
+
+_COMUNE = re.compile(r"(.*?)[_.-]?multiplex.*", re.IGNORECASE)
+_FILE_NAME = re.compile(r".*\.[A-Za-z]\w{1,7}")
+
+
+def side_files(path: Path) -> dict[str, Path]:
+    """The files of nodes and of layers that belong to an edge file of CoMuNe or of Netzschleuder."""
+    stem, suffix = name_parts(path)
+    if (stem, suffix) == ("edges", ".csv"):
+        nodes = path.with_name("nodes.csv")
+        if nodes.is_file() and _starts_with(nodes, b"# index"):
+            return {"nodes": nodes} | ({"graph": x} if (x := path.with_name("gprops.csv")).is_file() else {})
+    if suffix != ".edges" and not _COMUNE.fullmatch(stem):
+        return {}
+    prefixes = [stem, *(found[1] for found in [_COMUNE.fullmatch(stem)] if found)]
+    near = {other.name.lower(): other for other in path.parent.glob("*.txt")}
+    names = [(kind, f"{prefix}_{end}.txt".lower()) for prefix in prefixes for kind, end in _SIDES]
+    return {kind: near[name] for kind, name in names if name in near}
+
+
+_SIDES = (("nodes", "layout"), ("nodes", "nodes"), ("layers", "layers"))
+
+
+def is_comune(file: File, sides: dict[str, Path]) -> bool:
+    """Whether four unnamed columns in this file are layer, source, target and weight."""
+    return (file.suffix in (".edges", ".edgelist") and bool(_COMUNE.fullmatch(file.stem))) or "layers" in sides
+
+
+def apply_side_files(draft: Draft, sides: dict[str, Path], options: Options) -> None:
+    """Take the names of nodes and layers, nodes without edges, empty layers and attributes from the side files."""
+    if "layers" in sides:
+        _name_layers(draft, _layer_labels(File(sides["layers"], options.encoding)))
+    if "graph" in sides:
+        text = " ".join(text for _, text in File(sides["graph"]).lines() if text.startswith("layer_key"))
+        _name_layers(draft, dict(re.findall(r"(\d+): '([^']*)'", text)))
+    if "nodes" in sides:
+        _name_nodes(draft, File(sides["nodes"], options.encoding), options)
+    if sides:
+        draft.notes.append(f"also read: {', '.join(path.name for path in sides.values())}")
+
+
+def is_config(file: File) -> bool:
+    """Whether the lines are those of a muxViz config, which name an edge file each."""
+    if file.path is None or len(file.data) > 1 << 20 or b";" not in file.utf8[:4096]:
+        return False
+    rows = [fields for _, fields in _config_rows(file)]
+    named = all(len(fields) <= 3 and _FILE_NAME.fullmatch(fields[0]) for fields in rows)
+    return bool(rows) and named and ("config" in file.stem.lower() or _locate(file.path, rows[0][0]) is not None)
+
+
+def config_paths(file: File) -> list[Path]:
+    """The files that a config names, as far as they exist."""
+    found = (_locate(file.path, name) for _, fields in _config_rows(file) for name in fields if file.path and name)
+    return [path for path in found if path]
+
+
+def read_config(file: File, options: Options) -> Draft:
+    """One line for each layer, ``edges;label;layout``, or a single one, ``extended edges;layers;layout``."""
+    rows = [(line, [*fields, "", ""]) for line, fields in _config_rows(file)]
+    if not rows:
+        raise file.fault(None, "found no line; expected edges;label;layout")
+
+    def located(line: int, name: str) -> Path:
+        if path := _locate(file.path or Path("config"), name):
+            return path
+        raise file.fault(line, f"there is no file {name!r}, here or beside the config")
+
+    line, (edges, second, layout, *_) = rows[0]
+    sides = {"nodes": located(line, layout)} if layout else {}
+    if len(rows) == 1 and _FILE_NAME.fullmatch(second):
+        sides["layers"] = located(line, second)
+        draft = _edge_list(located(line, edges), replace(options, format="extended"))
+    else:
+        one = replace(options, format=None, one_layer=True)
+        drafts = [_edge_list(located(line, fields[0]), one) for line, fields in rows]
+        labels = [fields[1] or part.layers[0] for (_, fields), part in zip(rows, drafts, strict=True)]
+        for part, label in zip(drafts, distinct_names(labels, range(1, len(rows) + 1))[0], strict=True):
+            part.layers = [label] if len(part.layers) == 1 else part.layers
+        draft = join(drafts, file.label)
+    draft.notes = [note for note in draft.notes if "no header; columns read as source,target,weight" not in note]
+    apply_side_files(draft, sides, options)
+    draft.directed = dict.fromkeys(range(len(draft.layers)), False)
+    draft.why_directed = "muxViz's default, as its files do not state it; --directed reads rows as arcs"
+    return draft
+
+
+def _starts_with(path: Path, start: bytes) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(len(start)) == start
+    except OSError:
+        return False
+
+
+def _config_rows(file: File) -> Iterator[tuple[int, list[str]]]:
+    for line, text in file.lines():
+        if text[0] != "#" and text.strip("; "):
+            yield line, [field.strip().strip('"') for field in text.rstrip("; ").split(";")]
+
+
+def _locate(config: Path, name: str) -> Path | None:
+    """muxViz opens paths from its own folder, and configs travel. The longest tail that lies by the config is meant."""
+    parts = PureWindowsPath(name).parts
+    tails = [config.parent.joinpath(*parts[start:]) for start in range(min(len(parts), 30))]
+    for path in [*tails, Path(name)]:
+        try:
+            if path.is_file():
+                return path
+        except OSError:
+            continue
+    return None
+
+
+def _edge_list(path: Path, options: Options) -> Draft:
+    table = open_tables(File(path, options.encoding), options, lambda names: key(names[0]) in ("from", "source"))[0]
+    return read_edge_table(*find_layout(table.tidied(), options))
+
+
+def _layer_labels(file: File) -> dict[str, str]:
+    """The label is the rest of the line, as it may have spaces without quotation marks."""
+    rows = [re.split(r"[\s,;]+", text, maxsplit=1) for _, text in file.lines() if text[0] != "#"]
+    rows = [[*row, ""] for row in rows if row[0]]
+    return {own.strip('"'): label.strip('"') for own, label, *_ in rows if is_number(own.strip('"'))}
+
+
+def _name_layers(draft: Draft, labels: dict[str, str]) -> None:
+    if not labels.keys() & set(draft.layers):
+        return
+    ids = list(dict.fromkeys([*labels, *draft.layers]))
+    draft.layers = list(dict.fromkeys([*draft.layers, *ids]))
+    draft.select(ids)
+    draft.layers, _ = distinct_names([labels.get(own) for own in ids], ids)
+
+
+def _name_nodes(draft: Draft, file: File, options: Options) -> None:
+    try:
+        table = open_tables(file, options, lambda names: find(names, ("nodeid", "nodelabel", "index")) is not None)[0]
+    except InputError:
+        table = _with_spaces_in_labels(file)
+    names, columns = node_columns(table, draft.nodes)
+    columns.pop("_pos", None)
+    n_before = len(draft.nodes)
+    rows = draft.add_nodes(names, columns)
+    if n_unlisted := n_before - int((rows < n_before).sum()):
+        draft.notes.append(f"nodes that have edges but are not in {Path(file.label).name}: {n_unlisted:,}")
+    draft.lead_with(rows)
+    titles = list(draft.attributes)
+    at = find(titles, ("nodelabel", "name", "label"))
+    # Labels that are numbers would be mistaken for the ids in the edge file.
+    if at is not None and draft.attributes[titles[at]].dtype == object:
+        labels = [as_text(label) for label in draft.attributes.pop(titles[at])]
+        draft.attributes.pop("name", None)
+        draft.name_nodes(labels)
+
+
+def _with_spaces_in_labels(file: File) -> Table:
+    """A node file whose second column, the label, has spaces without quotation marks."""
+    rows = [(line, lines.words(text)) for line, text in file.lines()]
+    header = rows[0][1] if rows else []
+    if len(header) < 2:
+        raise file.fault(1, "found no header; expected nodeID and nodeLabel")
+    cells = []
+    for _, fields in rows[1:]:
+        end = 2 + max(len(fields) - len(header), 0)
+        cells.append([fields[0], " ".join(fields[1:end]), *fields[end:], *[""] * (len(header) - len(fields))])
+    return Table(file.label, file.stem, header, text_cells(cells, len(header)), lambda row: f"line {rows[row + 1][0]}")

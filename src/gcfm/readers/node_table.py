@@ -1,0 +1,118 @@
+"""Tables with a row for each node."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcfm.errors import InputError
+from gcfm.readers.files import File
+from gcfm.readers.frames import frame_table, is_frame
+from gcfm.readers.numbers import is_number
+from gcfm.readers.options import DEFAULTS, Options
+from gcfm.readers.roles import find, key
+from gcfm.readers.table import Table
+from gcfm.readers.tables import open_tables
+
+_KEYS = ("node", "nodeid", "id", "nodename", "name", "actor", "vertex", "index", "nodes", "actors", "nodelabel")
+NODE_TABLE_NAMES = ("nodes", "node", "nodelist", "vertices", "actors", "attributes", "nodeattributes")
+
+
+def read_node_table(
+    source: Any, nodes: Sequence[Hashable] | None = None, options: Options = DEFAULTS
+) -> tuple[list[Hashable], dict[str, NDArray]]:
+    """The names in a table that is keyed by node, and its other columns.
+
+    Parameters
+    ----------
+    source
+        The path of a table, a data frame, a pandas series or a dict of columns.
+    nodes
+        The network's nodes, if known. They settle which column is the key and whether the first row is a header.
+
+    Returns
+    -------
+    names
+        From the column with a usual name such as node, id or name; or else from the index of a pandas frame, if that
+        is more than the rows' numbers; or else from the first column. A file's names are text.
+    columns
+        By name: float64 with NaN for gaps if all values are numbers, or else objects that are text or None.
+    """
+    return node_columns(open_node_table(source, options), nodes)
+
+
+def open_node_table(source: Any, options: Options = DEFAULTS) -> Table:
+    if hasattr(source, "to_frame") and hasattr(source, "index"):
+        source = source.rename_axis(source.index.name or "node").to_frame(source.name or "value")
+    if is_frame(source) or isinstance(source, Mapping):
+        return frame_table(source, "the node table")
+    if not (isinstance(source, str | os.PathLike | File) or hasattr(source, "read")):
+        raise InputError(f"cannot read a {type(source).__name__} as a node table; expected a path or a data frame")
+    file = source if isinstance(source, File) else File(source, options.encoding)
+    tables = open_tables(file, options, lambda names: find(names, _KEYS) is not None)
+    return min(tables, key=lambda table: (key(table.name) not in NODE_TABLE_NAMES, table.header is None))
+
+
+def node_columns(table: Table, nodes: Sequence[Hashable] | None) -> tuple[list[Hashable], dict[str, NDArray]]:
+    known = None if nodes is None else set(map(str, nodes))
+    table = table.tidied()
+    if table.header is None and table.n_rows and _starts_with_header(table, known):
+        table = table.with_header().tidied()
+    if not table.n_rows:
+        raise table.fault(None, "found no rows; expected one for each node")
+    header = [name or f"column {at + 1}" for at, name in enumerate(table.header or [""] * table.width)]
+    at = _key_column(table, header, known)
+    others = [other for other in range(table.width) if other != at and _has_content(table, other)]
+    if len({header[other] for other in others}) < len(others):
+        twice = next(header[other] for other in others if header.index(header[other]) != other)
+        raise table.fault(-1, f"there are two columns named {twice!r}")
+
+    names = table.filled(at, "node").to_list()
+    columns = {header[other]: table.attribute(other) for other in others}
+    first: dict[Hashable, int] = {}
+    earlier = np.array([first.setdefault(name, row) for row, name in enumerate(names)])
+    if len(first) == len(names):
+        return names, columns
+    for title, column in columns.items():
+        differs = (column != column[earlier]) & ((column == column) | (column[earlier] == column[earlier]))
+        if differs.any():
+            row = int(differs.argmax())
+            before, now = (table.row(which)[header.index(title)] for which in (int(earlier[row]), row))
+            raise table.fault(row, f"the node {names[row]!r} has the {title} {before!r}, and later {now!r}")
+    return list(first), {title: column[list(first.values())] for title, column in columns.items()}
+
+
+def _has_content(table: Table, at: int) -> bool:
+    """Not the empty column after a trailing delimiter, nor the row numbers that pandas and R write under no name."""
+    if table.header is None or table.header[at]:
+        return table.header is not None or any(table.sample(at))
+    return at > 0 and any(table.sample(at))
+
+
+def _starts_with_header(table: Table, known: set[str] | None) -> bool:
+    """For a first row without a usual name. It is a header unless it resembles the other rows."""
+    first = table.row(0)
+    if not table.typed_by_hand or (known is not None and first[0] in known):
+        return False
+    rest = replace(table, cells=[cells[1:] for cells in table.cells])
+    columns = range(min(table.width, 50))
+    if known is not None or not first[0] or any(rest.looks_numeric(at) and not is_number(first[at]) for at in columns):
+        return not is_number(first[0])
+    return not any(is_number(first[at]) or first[at] in rest.sample(at) for at in columns) and table.width > 1
+
+
+def _key_column(table: Table, header: list[str], known: set[str] | None) -> int:
+    usual = sorted(
+        (at for at in range(table.width) if key(header[at]) in _KEYS), key=lambda at: _KEYS.index(key(header[at]))
+    )
+    if known is None:
+        return usual[0] if usual else 0
+    candidates = [*usual, *range(min(table.width, 1 if usual else 2)), *filter(None, [find(header, ["label"])])]
+    shared = [len(known & set(table.sample(at))) for at in candidates]
+    # A column of classes 0, 1, 2 shares names with the nodes too, so the usual key yields only to a much better match.
+    return next(at for at, count in zip(candidates, shared, strict=True) if 2 * count >= max(shared))

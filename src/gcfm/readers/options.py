@@ -1,0 +1,68 @@
+"""What a user can say about how to read an input."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from gcfm.errors import InputError
+
+FORMATS = (
+    "edges",
+    "matrix",
+    "comune",
+    "extended",
+    "muxviz",
+    "mpx",
+    "infomap",
+    "pajek",
+    "dl",
+    "graphml",
+    "gexf",
+    "gml",
+    "mat",
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of `gcfm.read` that a reader may need; and whether this input is one of many, or in an archive."""
+
+    format: str | None = None
+    source: str | None = None
+    target: str | None = None
+    layer: str | None = None
+    weight: str | Literal[False] | None = None
+    columns: Sequence[str] | None = None
+    layers: Sequence[str] | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    one_layer: bool = False
+    in_archive: bool = False
+
+    def __post_init__(self) -> None:
+        if self.format not in (None, *FORMATS):
+            raise InputError(f"there is no format {self.format!r}; expected one of {', '.join(FORMATS)}")
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"the decimal mark is {self.decimal!r}; expected '.' or ','")
+        try:
+            "".encode(codecs.lookup(self.encoding or "utf-8").name)
+        except (LookupError, ValueError):
+            raise InputError(f"there is no encoding {self.encoding!r}; expected one such as cp1252") from None
+
+    @property
+    def named(self) -> dict[str, str]:
+        """The column that the user named for each role."""
+        given = {"source": self.source, "target": self.target, "layer": self.layer, "weight": self.weight}
+        return {role: str(name) for role, name in given.items() if name is not None and name is not False}
+
+    def for_one_layer(self) -> Options:
+        return replace(self, one_layer=True)
+
+    def within_archive(self) -> Options:
+        return replace(self, in_archive=True)
+
+
+DEFAULTS = Options()
