@@ -91,7 +91,7 @@ def test_several_files_are_one_layer_each(write):
             for w in ("nan", "inf", "1e999", "x")
         ),
         ('source,target,weight\na,b,"1,000"\n', "line 2: the weight '1,000' is ambiguous"),
-        ("source,target\nИван,Мария\nПётр,Анна\n".encode("cp1251"), "give --encoding"),
+        ("source,target\n Иван, Мария\n Пётр, Анна\n".encode("cp1251"), "give --encoding"),
         (gzip.compress(CLEAN.encode())[:-12], "cannot read"),
     ],
 )

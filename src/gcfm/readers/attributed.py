@@ -85,10 +85,8 @@ class AttributedGraph:
         elif use_labels and self.layers is None and (title := _naming_attribute(draft.nodes, columns)):
             draft.name_nodes(columns.pop(title))
         for name, column in columns.items():
-            is_text = (
-                name in self.text_attributes
-                or (not use_labels
-                and isinstance(next(iter(self._of_nodes[name].values())), str))
+            is_text = name in self.text_attributes or (
+                not use_labels and isinstance(next(iter(self._of_nodes[name].values())), str)
             )
             draft.attributes[name] = text_column(map(as_text, column)) if is_text else typed(column)
         return draft
