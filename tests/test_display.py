@@ -21,6 +21,12 @@ def test_names_stay_text():
         assert not {"script", "img", "b"} & {element.tag for element in parsed(html).iter()}
 
 
+def test_only_control_characters_are_spelled_out():
+    joined = "a\u200cb\u00a0c"  # Persian names need the first, and French ones the second
+    shown = network_html(planted_result(9, [joined, "a\0b", "c" * 200], 2).network)
+    assert {joined, "a\\x00b", "c" * 99 + "…"} <= {cell.text for cell in parsed(shown).iter("td")}
+
+
 def test_long_tables_are_cut_and_say_so():
     result = planted_result(300, 20, 30, degree=2, alone=3)
     assert "300 nodes, 20 layers" in text(network_html(result.network))

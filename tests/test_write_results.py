@@ -79,6 +79,11 @@ def test_any_table_is_read_back_by_the_standard_library(rows):
     assert [[text or None, float(x) if x else None, int(n)] for text, x, n in found] == expected
 
 
+def test_a_float_keeps_its_point():
+    write_stream({"x": [1.0, -20.0, 0.5, 1e22, np.inf], "n": [1] * 5}, file := io.BytesIO(), "tsv", "")
+    assert file.getvalue().split()[2::2] == [b"1.0", b"-20.0", b"0.5", b"1e+22", b"inf"]
+
+
 def test_a_workbook_holds_no_formula_and_no_link(result, tmp_path):
     gcfm.write(result, path := tmp_path / "found.xlsx")
     book = openpyxl.load_workbook(path)
@@ -123,7 +128,7 @@ def test_pajek_counts_communities_from_one(tmp_path):
     net, partition, vector = (tmp_path / "found.paj").read_text().split("\n\n")
     assert list(nx.parse_pajek(net).edges()) == [("a", "b b"), ("b b", "c")]
     assert partition == "*Partition community\n*Vertices 4\n1\n1\n2\n0"
-    assert vector == "*Vector confidence\n*Vertices 4\n0.9\n0.9\n0.9\n0\n"
+    assert vector == "*Vector confidence\n*Vertices 4\n0.9\n0.9\n0.9\n0.0\n"
 
 
 @pytest.mark.parametrize(

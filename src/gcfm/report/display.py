@@ -25,5 +25,6 @@ def result_html(result: Result) -> str:
         headline=overview.headline(result),
         unplaced=int((result.labels < 0).sum()),
         communities=overview.largest_communities(result, _MOST_ROWS, place),
+        verdicts=result.layer_table()["verdict"],
         layers=overview.layers_by_weight(result)[:_MOST_ROWS],
     )

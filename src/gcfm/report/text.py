@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
@@ -11,10 +14,9 @@ def printable(text: str) -> str:
 
 
 def clipped(name: object, most: int = 100) -> str:
-    """A name as it is shown on a page or a plot."""
-    text = str(name)
-    text = text if len(text) <= most else f"{text[: most - 1]}…"
-    return text if text.isprintable() else printable(text)
+    """A name as it is shown on a page or a plot: cut to length, with its control characters spelled out."""
+    text = _CONTROL.sub(lambda found: printable(found[0]), str(name)[: most + 1])
+    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def number(value: float) -> str:

@@ -98,6 +98,15 @@ def write_lines(file: BinaryIO, *parts: str | Column, missing: str = "") -> None
 
 
 def _joined(parts: Iterable[str | Column], rows: slice, missing: str | None) -> pa.Array:
-    cells = [pa.scalar(part, TEXT) if isinstance(part, str) else plain(part[rows]).cast(TEXT) for part in parts]
+    cells = [pa.scalar(part, TEXT) if isinstance(part, str) else _as_text(part[rows]) for part in parts]
     nulls = {} if missing is None else {"null_handling": "replace", "null_replacement": missing}
     return pc.binary_join_element_wise(*cells, pa.scalar("", TEXT), **nulls)
+
+
+def _as_text(values: Column) -> pa.Array:
+    """A float keeps its point, as in 1.0, since some readers settle a column's type on its first rows."""
+    text = plain(values).cast(TEXT)
+    if not pa.types.is_floating(values.type):
+        return text
+    is_whole = pc.ascii_is_decimal(pc.ascii_ltrim(text, "-"))
+    return pc.if_else(is_whole, pc.binary_join_element_wise(text, pa.scalar("0", TEXT), pa.scalar(".", TEXT)), text)

@@ -82,7 +82,8 @@ def _write_result(result: Result, file: BinaryIO, format: str, note: Note) -> No
         file.write(b"\n}\n")
     elif format == "xlsx":
         facts = _facts(result)
-        facts |= facts.pop("settings") | facts
+        settings = facts.pop("settings")
+        facts |= {f"settings.{name}": value for name, value in settings.items() if value is not None}
         write_workbook(_sheets(result) | {"run": {"name": texts(facts), "value": texts(facts.values())}}, file)
     else:
         _TABLES[format](_nodes(result), file, note)

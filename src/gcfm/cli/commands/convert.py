@@ -17,7 +17,7 @@ ABOUT = "write a network in another format"
 
 def add_arguments(parser: ArgumentParser) -> None:
     inputs.add_arguments(parser)
-    about = f"as .{', .'.join(NETWORK_FORMATS)}, where .net is Infomap's; may be repeated (default: the last INPUT)"
+    about = f"as .{', .'.join(NETWORK_FORMATS)} (.net is Infomap's); may be repeated (default: the last path)"
     parser.add_argument("-o", "--output", type=Path, action="append", metavar="FILE", help=about)
     outputs.add_format(parser, NETWORK_FORMATS)
     parser.add_argument("-q", "--quiet", action="store_true", help="do not say what was read")
