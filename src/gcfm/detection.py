@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from gcfm.errors import InputError
 from gcfm.methods import Method, resolve
 from gcfm.multiplex import Multiplex
-from gcfm.options import LayerWeights, Options, Progress
+from gcfm.options import LayerWeights, Options, Progress, whole_number
 from gcfm.readers import read
 from gcfm.result import Result
 
@@ -23,6 +24,8 @@ def detect(
     resolution: float | None = None,
     min_size: int | None = None,
     fixed: Any = None,
+    runs: int = 1,
+    executor: Any = None,
     threads: int | None = None,
     device: str = "cpu",
     progress: Progress | None = None,
@@ -52,8 +55,14 @@ def detect(
     fixed
         The communities of a few nodes, as a mapping from node to any label, or a table of the two. Nodes with the same
         label end up together, and nodes with different labels apart.
+    runs
+        Run this many times, and return the consensus with its `Result.stability`. Each run has one thread.
+    executor
+        Where those runs take place: a number of local processes, a Dask client or its scheduler's address, or any
+        `concurrent.futures.Executor`. By default they start here, and local processes join in if they take long. The
+        result is the same in each case.
     threads
-        The most threads to use. By default, as many as PyTorch does.
+        The most threads to use. By default, as many as PyTorch does. With an `executor`, the threads of each run.
     device
         Where the neural network runs: ``"cpu"``, ``"cuda"`` or ``"cuda:N"``.
     progress
@@ -66,6 +75,9 @@ def detect(
     >>> gcfm.detect(gcfm.example_path()).n_communities
     4
     """
+    runs = whole_number("the number of runs", runs, 1)
+    if runs == 1 and executor is not None:
+        raise InputError("workers or a cluster share several runs; ask for more than one (runs, or --runs)")
     network = read(network)
     options = Options.check(
         network,
@@ -81,6 +93,10 @@ def detect(
         progress=progress,
     )
     options.report("Loading the method", 0.0)
+    if runs > 1:
+        from gcfm.consensus import consensus
+
+        return consensus(network, resolve(method), options, runs, executor)
     return run(network, resolve(method), options)
 
 

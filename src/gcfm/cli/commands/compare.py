@@ -1,0 +1,66 @@
+"""gcfm compare"""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import gcfm
+from gcfm.cli import features, inputs, outputs, running
+from gcfm.cli.stdout import emit
+from gcfm.errors import GcfmError
+from gcfm.methods import METHODS
+from gcfm.report.progress import progress_bar
+from gcfm.writers.formats import TABLE_FORMATS, format_of
+
+ABOUT = "run several methods, and tabulate their quality and time"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    inputs.add_arguments(parser)
+    about = f"any of {', '.join(METHODS)}, with spaces or commas between (default: all)"
+    parser.add_argument("--methods", nargs="+", metavar="NAME", help=about)
+    parser.add_argument("--seeds", type=int, default=3, metavar="N", help="runs of each method (default: 3)")
+    inputs.add_truth(parser)
+    number = parser.add_mutually_exclusive_group()
+    about = "for the methods that need their number; without it they are not run"
+    number.add_argument("-k", "--communities", dest="k", type=int, help=about)
+    number.add_argument("--k-from-truth", action="store_true", help="as -k, with the number of known classes")
+    parser.add_argument("--k-for-all", action="store_true", help="give k also to the methods that can choose it")
+    features.add_arguments(parser)
+    running.add_resources(parser)
+    about = f"also write the table as .{', .'.join(TABLE_FORMATS)}; - is CSV on standard output"
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help=about)
+    parser.add_argument("--each-run", type=Path, metavar="FILE", help="write a row for each method and seed")
+
+
+def run(args: Namespace) -> None:
+    paths = {"table": args.output, "runs": args.each_run}
+    places = {name: outputs.Destination(path, format_of(path, TABLE_FORMATS)) for name, path in paths.items() if path}
+    read = [*inputs.paths(args), *features.paths(args), *([args.truth] if args.truth else [])]
+    outputs.check_all(list(places.values()), read)
+    with progress_bar() as progress:
+        network = inputs.read(args)
+        comparison = gcfm.compare(
+            network,
+            args.methods and ",".join(args.methods).replace(",", " ").split(),
+            truth=inputs.labels(args.truth, network)[0] if args.truth else None,
+            n_communities=args.k,
+            k_from_truth=args.k_from_truth,
+            k_for_all=args.k_for_all,
+            features=features.chosen(args),
+            seeds=args.seeds,
+            progress=progress,
+            **running.resources(args),
+        )
+    try:
+        for name, place in places.items():
+            place.write(getattr(comparison, name))
+    finally:
+        if outputs.STDOUT in paths.values():
+            print(comparison, file=sys.stderr)
+        else:
+            emit(f"{comparison}\n".encode())
+    if not comparison.table["runs"].any():
+        raise GcfmError("no method gave a result")

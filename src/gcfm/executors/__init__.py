@@ -1,0 +1,71 @@
+"""Where several runs on one network take place: in local processes, on a Dask cluster, or on a user's executor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator
+from concurrent.futures import Executor, Future, as_completed
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, TypeVar
+
+import numpy as np
+import psutil
+from joblib import cpu_count
+
+from gcfm.errors import InputError
+from gcfm.executors import cluster
+from gcfm.executors.local import LocalWorkers
+from gcfm.multiplex import Multiplex
+from gcfm.options import Options, whole_number
+
+T = TypeVar("T")
+
+# Starting a worker and loading a method takes a few seconds, so workers are added only to a job that lasts as long.
+_PATIENCE = 3.0
+# A generous estimate of a run's bytes: for the libraries, for each node and for each edge.
+_MEMORY = 600e6, 3000, 150
+
+
+def for_each_run(options: Options, executor: Any) -> Options:
+    """The options that travel to the workers. The thread setting can sway a result, so it must not vary with them."""
+    return replace(options, threads=1 if executor is None else options.threads or 1, report=Options().report)
+
+
+def completed(
+    work: Callable[[int], T],
+    count: int,
+    executor: Any,
+    network: Multiplex,
+    options: Options,
+    here: Callable[[int], T] | None = None,
+) -> Generator[tuple[int, Future[T]], None, None]:
+    """Call ``work(0)`` to ``work(count - 1)``, and yield each number with its future as soon as that is done.
+
+    Closing the generator cancels what is left. `here` is the same work for this process, if it may take part.
+    """
+    if executor is None:
+        needed = np.dot(_MEMORY, [1, network.n_nodes, network.n_edges])
+        workers = min(options.threads or cpu_count(), int(psutil.virtual_memory().available // needed))
+        return LocalWorkers(work, count, max(workers, 1) if options.device == "cpu" else 1, here, _PATIENCE).run()
+    if isinstance(executor, Integral):
+        return LocalWorkers(work, count, whole_number("the number of workers", executor, 1), here, 0).run()
+    if isinstance(executor, str) or hasattr(executor, "scatter"):
+        return cluster.completed(work, count, executor)
+    if isinstance(executor, Executor):
+        return _submitted(work, count, executor)
+    raise InputError(
+        f"cannot run on {executor!r}; expected a number of processes, a Dask client or its scheduler's address, or a "
+        "concurrent.futures.Executor"
+    )
+
+
+def _submitted(
+    work: Callable[[int], T], count: int, executor: Executor
+) -> Generator[tuple[int, Future[T]], None, None]:
+    numbers = {executor.submit(work, number): number for number in range(count)}
+    try:
+        for future in as_completed(numbers):
+            yield numbers.pop(future), future
+    finally:
+        for future in numbers:
+            future.cancel()
