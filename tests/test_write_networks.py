@@ -23,7 +23,7 @@ def test_uunet_reads_mpx(tmp_path, directed):
     attributes = {"team": ["a, b", "c", None, "d e", "c", "c"], "age": np.arange(6) / 2, "gaps": [1, np.nan, *range(4)]}
     ours = network(directed, attributes=attributes)
     path = tmp_path / "x.mpx"
-    assert write_file(ours, path) == []
+    assert ["those of team, gaps are written as the text NA" in note for note in write_file(ours, path)] == [True]
     theirs = ml.read(str(path))
     assert (sorted(ml.actors(theirs)["actor"]), sorted(ml.layers(theirs))) == (sorted(NODES), sorted(LAYERS))
     edges = ml.edges(theirs)
@@ -93,6 +93,7 @@ def test_what_is_left_out_is_reported(tmp_path, extension, options, said):
         ("mpx", {"nodes": [*NODES[1:], "Lee, Ann"]}, "'Lee, Ann'"),
         ("paj", {"nodes": [*NODES[1:], '5" disk']}, "quotation mark"),
         ("gexf", {"attributes": {"note": ["\a"] * 6}}, "control characters"),
+        ("csv", {"nodes": [*NODES[1:], "# 1"]}, "'# 1'; .parquet can"),
         ("clu", {}, "expected one of"),
     ],
 )

@@ -14,7 +14,7 @@ from gcfm.writers import markup, multinet, numbered, tables
 from gcfm.writers.columns import Columns, Note, table, texts
 from gcfm.writers.edge_table import edge_table
 from gcfm.writers.graph import Graph
-from gcfm.writers.names import RULES, check_names, node_names
+from gcfm.writers.names import check_names, node_names
 from gcfm.writers.workbook import check_sheet, write_workbook
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def check_network(network: Multiplex, format: str) -> None:
     """Refuse a network whose result the format could not hold."""
     if format == "xlsx":
         check_sheet({"node": node_names(network)})
-    elif format in RULES:
+    elif format in _GRAPHS:
         check_names(format, node_names(network), texts(network.layer_names))
 
 
@@ -48,11 +48,7 @@ def write_content(content: Content, file: BinaryIO, format: str, note: Note) -> 
     if isinstance(content, Result):
         _write_result(content, file, format, note)
     elif isinstance(content, Multiplex):
-        graph = Graph.of(content, table(content.attributes))
-        if format in _GRAPHS:
-            _write_graph(graph, file, format, note)
-        else:
-            _TABLES[format](edge_table(graph, note), file, note)
+        _write_graph(Graph.of(content, table(content.attributes)), file, format, note)
     elif len(lengths := {len(x) if isinstance(x, Sized) else None for x in content.values()}) != 1 or None in lengths:
         raise InputError("a table needs one or more columns, all of the same length")
     else:
@@ -61,7 +57,10 @@ def write_content(content: Content, file: BinaryIO, format: str, note: Note) -> 
 
 def _write_graph(graph: Graph, file: BinaryIO, format: str, note: Note) -> None:
     check_names(format, graph.nodes, graph.layers)
-    _GRAPHS[format](graph, file, note)
+    if format in _GRAPHS:
+        _GRAPHS[format](graph, file, note)
+    else:
+        _TABLES[format](edge_table(graph, note), file, note)
 
 
 def _write_result(result: Result, file: BinaryIO, format: str, note: Note) -> None:

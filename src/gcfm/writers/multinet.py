@@ -54,6 +54,8 @@ def _attributes(given: Columns, note: Note) -> Columns:
             kept[name] = values
         else:
             kept[name] = values.cast(pa.string()).dictionary_encode()
+    if gaps := [name for name, values in kept.items() if values.null_count]:
+        note(f".mpx has no missing values, so those of {clipped(', '.join(gaps))} are written as the text {_MISSING}")
     return kept
 
 

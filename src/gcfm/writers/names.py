@@ -10,16 +10,24 @@ from gcfm.report.text import clipped
 from gcfm.writers.columns import Column, first_match, texts
 
 _XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]", "XML has no way to write control characters"
-# By format: a pattern, in RE2's syntax, that finds the names which it cannot hold, and the reason.
+_NOT_A_FIELD = r"[\r\n\x00]|^[\s\pZ\x0b\x1c-\x1f\x85]|[\s\pZ\x0b\x1c-\x1f\x85]$|^$"
+_EDGE_TABLE = (
+    rf"{_NOT_A_FIELD}|^#[\s\pZ]",
+    "in an edge table, a name is read as one line with no space at either end and no '# ' at its start",
+)
+# By format: a pattern, in RE2's syntax, that finds the names which a network in it cannot hold, and the reason.
 RULES = {
+    "csv": _EDGE_TABLE,
+    "tsv": _EDGE_TABLE,
+    "xlsx": _EDGE_TABLE,
     "graphml": _XML,
     "gexf": _XML,
     "mpx": (
-        r"[,\r\n]|^[\s\pZ]|[\s\pZ]$|^$|^--|^#",
+        rf"{_NOT_A_FIELD}|,|^--|^#",
         "a name in .mpx has no comma or line break, no space at either end, and no # or -- at its start",
     ),
     "net": (r"[\r\n\x00]", "a name in Infomap's format is one line of text"),
-    "paj": (r'["\r\n]', "a name in Pajek has no quotation mark or line break"),
+    "paj": (r'["\r\n\x00]', "a name in Pajek is one line of text with no quotation mark"),
 }
 
 
@@ -34,4 +42,4 @@ def node_names(network: Multiplex) -> Column:
 
 def check_names(format: str, *names: Column) -> None:
     if format in RULES and (found := first_match(RULES[format][0], names)):
-        raise OutputError(f"{RULES[format][1]}, so it cannot hold {found}; .csv and .parquet can")
+        raise OutputError(f"{RULES[format][1]}, so it cannot hold {found}; .parquet can")
