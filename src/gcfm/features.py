@@ -27,6 +27,7 @@ class Features:
 
     matrix: sp.csr_array | NDArray[np.float32]
     known: NDArray[np.bool_]
+    counts: bool = True
 
     @classmethod
     def of(cls, network: Multiplex, given: Any) -> Features:

@@ -16,6 +16,9 @@ from gcfm.partition import Labels, compact, indicator, members
 _POWER_STEPS = 6
 _TWO_MEANS_STEPS = 4
 _LLOYD_STEPS = 4
+_MOST_LLOYD_STEPS = 20
+_RESTARTS = 8
+_RESTART_WORK = 10**7  # nodes x groups, over all restarts
 
 
 def means(z: Tensor, membership: sp.csr_array) -> Tensor:
@@ -37,6 +40,22 @@ def k_means(z: Tensor, k: int) -> Labels:
     for _ in range(_LLOYD_STEPS):
         labels = compact(nearest(z, means(z, indicator(labels))))
     return labels
+
+
+def best_k_means(z: Tensor, k: int, rng: np.random.Generator) -> Labels:
+    """Exactly k groups: the tightest of `k_means` and of several random starts, each iterated until it settles."""
+    starts = [means(z, indicator(k_means(z, k)))]
+    starts += [z[rng.choice(len(z), k, replace=False)] for _ in range(min(_RESTARTS, _RESTART_WORK // (len(z) * k)))]
+    found = []
+    for centres in starts:
+        labels = np.zeros(len(z), np.int32)
+        for _ in range(_MOST_LLOYD_STEPS):
+            before, labels = labels, compact(nearest(z, centres))
+            centres = means(z, indicator(labels))
+            if np.mean(before != labels) < 1e-3:
+                break
+        found.append((float(centres.square().sum(1).cpu().numpy() @ np.bincount(labels)), labels))
+    return split_to(z, max(found, key=lambda option: option[0])[1], k)
 
 
 def split_to(z: Tensor, labels: Labels, k: int) -> Labels:

@@ -19,6 +19,16 @@ AGREEMENT = 1.15
 # Hidden edges show structure at this many standard errors: about one false alarm in a thousand over all directions.
 SIGNIFICANT = 4.0
 
+# ---- Attributes
+
+# In the start that the attributes propose, a node's neighbours at each of two scales count this many times its own
+# attributes, before the damping of the convolution. Their mean is far less noisy.
+NEIGHBOURS_SAY = 5.0
+# No direction is taken to vary less within the communities than this share of its variance, although a category can.
+LEAST_SCATTER = 0.05
+# Times that the attributes' vote is refitted before the last draw.
+ATTRIBUTE_ROUNDS = 4
+
 # ---- Training
 
 BATCH = 512

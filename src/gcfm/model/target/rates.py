@@ -76,6 +76,14 @@ class Rates:
         """The vote of an edge in each layer: log(rate within / background), averaged over the layer's edge ends."""
         return np.maximum((self.blocks.volume * np.abs(np.log(self.within))).sum(0) / self.blocks.total, 1e-6)
 
+    @property
+    def gain(self) -> NDArray[np.float64]:
+        """Per layer, the log-likelihood over that of one community, ties aside."""
+        b = self.blocks
+        expected = self.background * (b.total + (b.chance * (self.within - 1)).sum(0))
+        gain = (b.inside * np.log(self.within)).sum(0) + b.total * (np.log(self.background) + 1) - expected
+        return np.maximum(gain / 2, 0)
+
     @cached_property
     def absence(self) -> NDArray[np.float64]:
         """Communities x layers: the log-odds against a node of that layer, for a community that is absent from it."""

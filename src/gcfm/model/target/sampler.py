@@ -116,19 +116,25 @@ class Sampler:
         self.muted = self.muted & ~agree
         return bool(agree.any())
 
+    def discount(self, labels: Labels) -> None:
+        """From now on, count a node's d edges in a layer as d / (1 + (d - 1) r) votes if they have correlation r."""
+        graph = self.graph
+        correlation = self.dispersion.of_nodes(labels, self.fit(labels))[graph.copy_layer]
+        self.sweeper.heed = (1 / (1 + np.maximum(graph.copy_degree - 1, 0) * correlation)).astype(np.float32)
+
     def triangles(self, labels: Labels) -> float:
         """Triangles per edge that these communities leave unexplained, even with ties."""
         return self.dispersion.triangles(labels, Rates.fit(Blocks.count(self.graph, labels), self.sharpness, True))
 
-    def draw(self, start: Labels, effort: float, lean: Table | None = None) -> Target:
+    def draw(self, start: Labels, effort: float, lean: Table | None = None, k: int | None = None) -> Target:
         """Burn in from `start`, then average. The more nodes keep moving, the more sweeps `effort` buys.
 
         `lean` holds log-odds that are added to the votes. The result keeps the numbering of `start`.
         """
-        labels, n, k = start.copy(), len(start), int(start.max()) + 1
+        labels, n, k = start.copy(), len(start), k or int(start.max()) + 1
         rates, nothing = self.fit(labels, k), new_table(n, 0)
         if lean:
-            home = np.empty(k, self.region.dtype)
+            home = np.zeros(k, self.region.dtype)
             home[start] = self.region
             allowed = home[lean[0]] == self.region[:, None]
             lean = np.where(allowed, lean[0], start[:, None]), lean[1] * allowed

@@ -2,7 +2,7 @@
 
 The log-odds of community c for node i are
 
-    log size_c + lean_ic + sharpness sum_s (votes_s - expected_s) - sum_(s where i has edges) absence_cs
+    log size_c + lean_ic + sharpness sum_s heed_is (votes_s - expected_s) - sum_(s where i has edges) absence_cs
     votes_s    = sum_j A_ijs log Omega_s[c, c_j]
     expected_s = d_is (sum_(j != i) d_js Omega_s[c, c_j] + d_is Omega_s[c, c] / 2) / 2m_s
 
@@ -40,6 +40,7 @@ class Sweeper:
 
     def __init__(self, graph: Graph, rng: np.random.Generator) -> None:
         self.graph, self.rng = graph, rng
+        self.heed = np.ones(len(graph.copy_layer), np.float32)
         colour = _colour(graph.node_start, graph.neighbour)
         self.order, start = members(colour, colour.max() + 1)
         ends = np.concatenate([[0], np.cumsum(np.diff(graph.node_start)[self.order])])
@@ -70,6 +71,7 @@ class Sweeper:
             is_tied.T.copy(),
             np.log(rates.tie) + _LEAST_VOTE,
             rates.absence,
+            self.heed,
         )
         crowd = _crowding(labels, rates.blocks.k, lists, links)
         size = np.bincount(labels, minlength=rates.blocks.k)
@@ -156,7 +158,7 @@ def _visit(
 ) -> None:
     copy_start, copy_layer, copy_degree, edge_start, neighbour, weight = lists
     own, tie_start, tie_to, tie, unit = links
-    (stand_in, luck), (own_vote, is_tied, tie_vote, absence), (lean_to, lean_by), (recorded, mass) = (
+    (stand_in, luck), (own_vote, is_tied, tie_vote, absence, heed), (lean_to, lean_by), (recorded, mass) = (
         chance,
         votes,
         lean,
@@ -185,7 +187,7 @@ def _visit(
                 )  # unsigned indices need no check for counting from the end
                 options[n_options] = b
                 n_options += score[b] == 0
-                score[b] += weight[e] * own_vote[s, b]
+                score[b] += heed[c] * weight[e] * own_vote[s, b]
                 if len(tie_to):
                     seen[n_seen] = b
                     n_seen += is_tied[s, b] and tally[b] == 0
@@ -195,7 +197,7 @@ def _visit(
                 for t in range(tie_start[row], tie_start[row + 1]):
                     a = options[n_options] = tie_to[t]
                     n_options += score[a] == 0
-                    score[a] += tally[seen[v]] * tie_vote[t]
+                    score[a] += heed[c] * tally[seen[v]] * tie_vote[t]
                 tally[seen[v]] = 0
         stands_in = old if score[old] == _NO_VOTE else -1
         if stands_in < 0 and score[stand_in[i]] == 0:
@@ -205,7 +207,7 @@ def _visit(
 
         # Charge for the edges that each option expects. `crowd` counts the node itself, which is given back first.
         for c in range(first, stop):
-            s, squared = copy_layer[c], copy_degree[c] ** 2
+            s, squared = copy_layer[c], heed[c] * copy_degree[c] ** 2
             score[old] += squared * own[old, s]
             for t in range(tie_start[old * n_layers + s], tie_start[old * n_layers + s + 1]):
                 if score[tie_to[t]] != 0:
@@ -218,7 +220,7 @@ def _visit(
             if value - best > negligible:
                 for c in range(first, stop):
                     s, degree = copy_layer[c], copy_degree[c]
-                    value -= sharpness * degree * (crowd[a, s] + 0.5 * degree * own[a, s]) + absence[a, s]
+                    value -= sharpness * heed[c] * degree * (crowd[a, s] + 0.5 * degree * own[a, s]) + absence[a, s]
                 best = max(best, value)
                 options[n_likely], odds[n_likely] = a, value
                 n_likely += 1

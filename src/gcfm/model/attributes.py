@@ -1,0 +1,128 @@
+"""Node attributes as one more view of the communities: reduced, convolved over the layers, and given a vote."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from numpy.typing import NDArray
+from scipy.special import softmax
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from gcfm.features import Features
+from gcfm.model import centres, tuning
+from gcfm.model.graph import Graph
+from gcfm.model.sparse import SparseMatrix
+from gcfm.partition import Labels
+
+_POWER_STEPS = 6
+_FOLDS = 5
+_SAMPLED = 20_000  # nodes on which the information in the attributes is measured
+
+
+class Attributes:
+    """The attributes of all nodes, of which the graph holds those in `linked`.
+
+    Attributes
+    ----------
+    white
+        Nodes x directions: uncorrelated, with unit variance. Zero where nothing is known.
+    z
+        For the graph's nodes, the attributes fused with those of their neighbours, at unit length.
+    """
+
+    def __init__(self, features: Features, linked: NDArray, graph: Graph, width: int, rng: np.random.Generator) -> None:
+        self.known, self.linked, self.rng = features.known, linked, rng
+        reduced = _reduced(features.matrix[np.flatnonzero(self.known)], features.counts, width, rng)
+        x, self.white = np.zeros((2, len(self.known), reduced.shape[1]), np.float32)
+        x[self.known], self.white[self.known] = reduced, reduced / reduced.std(0)
+        self.fold = rng.permutation(len(x)) % _FOLDS
+
+        flat, degree = graph.flatten(graph.equal_say * graph.sign), graph.degree(graph.equal_say)
+        step = SparseMatrix(flat.indptr, flat.indices, flat.data, torch.device("cpu"))
+        soft, own = (torch.as_tensor(part).float() for part in ((degree + degree.mean())[:, None], x[linked]))
+        near = step @ own / soft
+        self.z = normalize(own + tuning.NEIGHBOURS_SAY * (near + step @ near / soft), dim=1)
+
+    def groups(self, k: int) -> Labels:
+        """Exactly k groups by spectral clustering of `z`: k-means on its k leading directions, scaled alike."""
+        z = self.z - self.z.mean(0)
+        values, directions = torch.linalg.eigh((z.T @ z).double())
+        scale = values[-k:].clamp(min=1e-6 * float(values[-1]) + 1e-30).rsqrt()
+        return centres.best_k_means(normalize(z @ (directions[:, -k:] * scale).float(), dim=1), k, self.rng)
+
+
+class AttributeVote:
+    """A normal distribution of the attributes in each community, with one covariance for all.
+
+    Each node is judged by a fit to other nodes, so that it does not vouch for itself. The communities' means are shrunk
+    as far as they could differ by chance, which leaves useless attributes with no vote.
+
+    Attributes
+    ----------
+    information
+        What the attributes tell of a node's community, in nats.
+    """
+
+    def __init__(self, attributes: Attributes, membership: sp.csr_array) -> None:
+        self.attributes, (n, k) = attributes, membership.shape
+        x, fold, known = (part[attributes.linked] for part in (attributes.white, attributes.fold, attributes.known))
+        parts = [membership[np.flatnonzero(known & (fold == f))] for f in range(_FOLDS)]
+        totals = np.array([part.T @ x[known & (fold == f)] for f, part in enumerate(parts)], np.float64)
+        sizes = np.array([part.sum(0) for part in parts], np.float64)
+        fits = [_discriminant(totals.sum(0) - totals[f], sizes.sum(0) - sizes[f]) for f in range(_FOLDS)]
+        self.slope, self.offset, gain = (np.array(part, np.float32) for part in zip(*fits, strict=True))
+
+        # Cutting up one bell curve predicts well but fits no better. Categories fit too well for what they predict.
+        rows = np.arange(0, n, -(-n // _SAMPLED))
+        log_share = np.log(np.maximum(membership.sum(0), 1e-3) / n)
+        predicted = 0.0
+        for block in np.array_split(rows, 1 + len(rows) * k // 2**22):
+            likely = softmax(self.log_odds(attributes.linked[block]).numpy() + log_share, axis=1)
+            predicted += membership[block].multiply(np.log(likely + 1e-9) - log_share).sum() / len(rows)
+        self.information = float(max(0.0, min(predicted, gain.mean() * known.mean())))
+
+    def log_odds(self, nodes: NDArray) -> Tensor:
+        """These nodes x communities."""
+        x, fold = self.attributes.white[nodes], np.where(self.attributes.known[nodes], self.attributes.fold[nodes], -1)
+        odds = np.zeros((len(x), self.offset.shape[1]), np.float32)
+        for f in range(_FOLDS):
+            odds[fold == f] = x[fold == f] @ self.slope[f] + self.offset[f]
+        return torch.from_numpy(odds)
+
+
+def _discriminant(total: NDArray, size: NDArray) -> tuple[NDArray, NDArray, float]:
+    """Slopes and offsets of the log-odds, and the gain in log-likelihood per node, from each community's sum of rows."""
+    (k, width), n, size = total.shape, max(size.sum(), 1), np.maximum(size, 1e-6)[:, None]
+    centre = total.sum(0) / n
+    means = total / size - centre
+    between, directions = np.linalg.eigh((means * size).T @ means / n)
+    real = np.maximum(between - (np.sqrt(k - 1) + np.sqrt(width)) ** 2 / n * np.maximum(1 - between, 0) / 2, 0)
+    within = np.maximum(1 - real, tuning.LEAST_SCATTER)
+    shrunk = means @ directions * real / (real + within * (1 + width / k) / size)
+    slope = directions @ (shrunk / within).T
+    return slope, -(shrunk**2 / within).sum(1) / 2 - centre @ slope, -np.log(within).sum() / 2
+
+
+def _reduced(matrix: Any, counts: bool, width: int, rng: np.random.Generator) -> NDArray[np.float32]:
+    """The leading principal components. Counts are weighted by TF-IDF, and compared by angle."""
+    if counts:
+        matrix = matrix * (1 + np.log((1 + matrix.shape[0]) / (1 + matrix.sign().sum(0)))).astype(np.float32)
+        matrix = sp.csr_array(matrix / np.sqrt(matrix.power(2).sum(1))[:, None])
+    mean, columns = matrix.mean(0), matrix.shape[1]
+    basis = np.eye(columns, dtype=np.float32) if columns <= 2 * width else None
+    if basis is None:
+        basis = rng.standard_normal((columns, width + 16), np.float32)
+        for _ in range(_POWER_STEPS):
+            basis = np.linalg.qr(matrix.T @ (matrix @ basis - mean @ basis))[0]
+    x = _principal(matrix @ basis - mean @ basis, width)
+    return _principal(x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-9), width) if counts else x
+
+
+def _principal(x: NDArray, width: int) -> NDArray[np.float32]:
+    x = x.astype(np.float64) - x.mean(0)
+    values, directions = np.linalg.eigh(x.T @ x)
+    return (x @ directions[:, values > 1e-6 * values[-1]][:, ::-1][:, :width]).astype(np.float32)
