@@ -88,7 +88,14 @@ def test_sweeps_sample_the_exact_posterior():
     lean[1][:free] = 0
     sweeper, labels, seen = Sweeper(graph, np.random.default_rng(0)), held.copy(), np.zeros((free, k))
     for _ in range(6000):
-        sweeper.sweep(labels, rates, sharpness, np.zeros(n, np.int32), lean, new_table(n, 0))
+        sweeper.sweep(
+            labels,
+            rates,
+            np.full(len(graph.copy_node), sharpness, np.float32),
+            np.zeros(n, np.int32),
+            lean,
+            new_table(n, 0),
+        )
         seen[range(free), labels[:free]] += 1
     np.testing.assert_allclose(seen / 6000, exact / exact.sum(1, keepdims=True), atol=0.035)
 

@@ -38,4 +38,8 @@ class Features:
             raise InputError(f"the features have shape {matrix.shape}; expected {counted(network.n_nodes, 'row')}")
         if not np.isfinite(matrix.sum()):
             raise InputError("the features must be finite")
-        return cls(matrix, np.diff(matrix.indptr) > 0 if sp.issparse(matrix) else np.ones(len(matrix), bool))
+        return cls(
+            matrix,
+            np.diff(matrix.indptr) > 0 if sp.issparse(matrix) else np.ones(len(matrix), bool),
+            sp.issparse(matrix),
+        )

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from gcfm.errors import InputError
 from gcfm.features import Features
+from gcfm.fixed import fixed_classes
 from gcfm.methods import Method
 from gcfm.multiplex import Multiplex, counted
 
@@ -36,7 +37,7 @@ class Options:
     layer_weights: NDArray[np.float64] | None = None
     resolution: float | None = None
     min_size: int | None = None
-    fixed: Any = None
+    fixed: NDArray[np.int32] | None = None
     seed: int = 0
     threads: int | None = None
     device: str = "cpu"
@@ -63,10 +64,12 @@ class Options:
         weights = None if layer_weights is None else _layer_weights(network, layer_weights)
         if n_communities is not None:
             n_communities = whole_number("the number of communities", n_communities, 1)
+        min_size = None if min_size is None else whole_number("the minimum size", min_size, 1)
+        if n_communities or min_size or fixed is not None:
             counting = tuple(layer for s, layer in enumerate(network.layers) if weights is None or weights[s] > 0)
-            linked = int((~Multiplex(network.nodes, counting).isolated).sum())
-            if n_communities > linked:
-                raise InputError(f"cannot make {n_communities:,} communities from {counted(linked, 'node')} with edges")
+            linked = ~Multiplex(network.nodes, counting).isolated
+            fixed = None if fixed is None else fixed_classes(network.nodes, linked, fixed)
+            _check_room(linked, n_communities, min_size or 1, fixed)
         if resolution is not None:
             if n_communities is not None:
                 raise InputError("give either the number of communities or a resolution, not both")
@@ -77,7 +80,7 @@ class Options:
             n_communities=n_communities,
             features=None if features is None else Features.of(network, features),
             layer_weights=weights,
-            min_size=None if min_size is None else whole_number("the minimum size", min_size, 1),
+            min_size=min_size,
             fixed=fixed,
             seed=whole_number("the seed", seed, 0),
             threads=None if threads is None else whole_number("the number of threads", threads, 1),
@@ -104,6 +107,8 @@ class Options:
             "features": self.features and counted(self.features.matrix.shape[1], "column"),
             "layer_weights": None if self.layer_weights is None else self.layer_weights.tolist(),
             "resolution": self.resolution,
+            "min_size": self.min_size,
+            "fixed": None if self.fixed is None else counted(int((self.fixed >= 0).sum()), "node"),
             "device": str(self.device),
             **{name: _plain(value) for name, value in own.items()},
         }
@@ -120,6 +125,20 @@ def whole_number(what: str, value: object, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{what} must be a whole number of at least {least}, not {value!r}")
     return int(value)
+
+
+def _check_room(linked: NDArray[np.bool_], k: int | None, least: int, fixed: NDArray | None) -> None:
+    """Refuse demands that the nodes with edges cannot meet."""
+    classes = np.bincount(fixed[linked & (fixed >= 0)]) if fixed is not None else np.zeros(0)
+    if k is not None and len(classes) > k:
+        raise InputError(
+            f"the fixed nodes have {len(classes):,} different labels, but the number of communities is {k:,}"
+        )
+    k = k or max(len(classes), 1)
+    if np.maximum(classes, least).sum() + (k - len(classes)) * least > linked.sum():
+        wanted = counted(k, "community", "communities") + (f" of at least {least:,} nodes" if least > 1 else "")
+        held = ", of which some are fixed" if len(classes) else ""
+        raise InputError(f"cannot make {wanted} from {counted(int(linked.sum()), 'node')} with edges{held}")
 
 
 def _layer_weights(network: Multiplex, given: LayerWeights) -> NDArray[np.float64]:

@@ -20,6 +20,7 @@ from gcfm.partition import Labels
 
 _POWER_STEPS = 6
 _FOLDS = 5
+_CPU = torch.device("cpu")
 _SAMPLED = 20_000  # nodes on which the information in the attributes is measured
 
 
@@ -42,10 +43,23 @@ class Attributes:
         self.fold = rng.permutation(len(x)) % _FOLDS
 
         flat, degree = graph.flatten(graph.equal_say * graph.sign), graph.degree(graph.equal_say)
-        step = SparseMatrix(flat.indptr, flat.indices, flat.data, torch.device("cpu"))
+        step = SparseMatrix(flat.indptr, flat.indices, flat.data, _CPU)
         soft, own = (torch.as_tensor(part).float() for part in ((degree + degree.mean())[:, None], x[linked]))
         near = step @ own / soft
         self.z = normalize(own + tuning.NEIGHBOURS_SAY * (near + step @ near / soft), dim=1)
+
+    def agreed_directions(self, graph: Graph) -> int:
+        """How many directions of the attributes are more alike across edges than any would be by chance."""
+        flat, x = graph.flatten(graph.equal_say * graph.sign), self.white[self.linked]
+        degree = graph.degree(graph.equal_say)
+        x = x - (degree @ x / degree.sum()).astype(np.float32)
+        alike = x.T @ (SparseMatrix(flat.indptr, flat.indices, flat.data, _CPU) @ torch.from_numpy(x)).numpy()
+        # An entry's noise is the root of the summed squares of the pair weights. Its eigenvalues end at 2 sqrt(width).
+        at = self.rng.integers(0, len(graph.edges), tuning.WEDGES // 4)
+        pair = graph.weight_between(graph.edges.source[at], graph.edges.target[at], graph.equal_say)
+        noise = np.sqrt(np.mean(pair * graph.edges.weight[at] * graph.equal_say[graph.edges.layer[at]]) * flat.nnz)
+        scale = noise * np.average(np.square(x).mean(1), weights=degree)
+        return int((np.linalg.eigvalsh(alike) > scale * (2 * np.sqrt(x.shape[1]) + tuning.SIGNIFICANT)).sum())
 
     def groups(self, k: int) -> Labels:
         """Exactly k groups by spectral clustering of `z`: k-means on its k leading directions, scaled alike."""
@@ -65,6 +79,8 @@ class AttributeVote:
     ----------
     information
         What the attributes tell of a node's community, in nats.
+    gain
+        What the communities tell of a node's attributes: the log-likelihood gained, in nats.
     """
 
     def __init__(self, attributes: Attributes, membership: sp.csr_array) -> None:
@@ -81,9 +97,14 @@ class AttributeVote:
         log_share = np.log(np.maximum(membership.sum(0), 1e-3) / n)
         predicted = 0.0
         for block in np.array_split(rows, 1 + len(rows) * k // 2**22):
-            likely = softmax(self.log_odds(attributes.linked[block]).numpy() + log_share, axis=1)
+            likely = softmax(self.of_linked(block).numpy() + log_share, axis=1)
             predicted += membership[block].multiply(np.log(likely + 1e-9) - log_share).sum() / len(rows)
-        self.information = float(max(0.0, min(predicted, gain.mean() * known.mean())))
+        fit, predicted = float(gain.mean() * known.mean()), max(float(predicted), 0.0)
+        self.information, self.gain = min(fit, predicted), min(fit, tuning.FIT_OVER_PREDICTION * predicted)
+
+    def of_linked(self, rows: NDArray) -> Tensor:
+        """`log_odds` for nodes of the graph."""
+        return self.log_odds(self.attributes.linked[rows])
 
     def log_odds(self, nodes: NDArray) -> Tensor:
         """These nodes x communities."""
@@ -95,7 +116,7 @@ class AttributeVote:
 
 
 def _discriminant(total: NDArray, size: NDArray) -> tuple[NDArray, NDArray, float]:
-    """Slopes and offsets of the log-odds, and the gain in log-likelihood per node, from each community's sum of rows."""
+    """Slopes and offsets of the log-odds, and the log-likelihood gained per node, from each community's total."""
     (k, width), n, size = total.shape, max(size.sum(), 1), np.maximum(size, 1e-6)[:, None]
     centre = total.sum(0) / n
     means = total / size - centre

@@ -17,7 +17,7 @@ _POWER_STEPS = 6
 _TWO_MEANS_STEPS = 4
 _LLOYD_STEPS = 4
 _MOST_LLOYD_STEPS = 20
-_RESTARTS = 8
+_RESTARTS = 20
 _RESTART_WORK = 10**7  # nodes x groups, over all restarts
 
 

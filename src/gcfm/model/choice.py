@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
 from gcfm.model import centres, tuning
+from gcfm.model.constraints import Fixed, filled
 from gcfm.model.graph import Graph
 from gcfm.model.learner import Learner
 from gcfm.model.target.blocks import Blocks
@@ -63,7 +64,35 @@ def choose(finest: Target, learner: Learner, sampler: Sampler) -> Choice:
     return Choice(one, verdict, has_structure=False)
 
 
-def exactly(k: int, finest: Target, learner: Learner, sampler: Sampler) -> Choice:
+def at_resolution(resolution: float, finest: Target, learner: Learner, sampler: Sampler, has_structure: bool) -> Choice:
+    """The level of highest modularity at this resolution, which may lie below the finest that the edges support."""
+    labels, weights = finest.labels, learner.encoding.layer_weights
+    weights = sampler.fit(labels).layer_weights if finest.k > 1 else weights
+    while True:
+        halves, parent = _halves(labels, learner.z)
+        ladder = Ladder(Blocks.count(learner.graph, halves), weights, parent)
+        before, labels = labels.max(), ladder.at_resolution(resolution)[halves]
+        if labels.max() == before:
+            break
+    labels = Ladder(Blocks.count(learner.graph, labels), weights).at_resolution(resolution)[labels]
+    verdict = f"The communities are the level of highest modularity at resolution {resolution:g}."
+    verdict = verdict if has_structure else f"No community structure. {verdict}"
+    return Choice(labels, verdict, divided(finest.labels, labels), has_structure)
+
+
+def _halves(labels: Labels, z: Tensor) -> tuple[Labels, Labels]:
+    """Each group bisected in the embedding, and each half's group in rising order."""
+    halves = intersect(labels, centres.split(z, labels))
+    return halves, labels[np.unique(halves, return_index=True)[1]]
+
+
+def exactly(k: int, least: int, finest: Target, fixed: Fixed, learner: Learner, sampler: Sampler) -> Choice:
+    """k groups, with a different one for each class of fixed nodes."""
+    choice = _k_groups(k, least, finest, fixed, learner, sampler)
+    return replace(choice, labels=filled(fixed.settle(choice.labels), k, 1, fixed, learner.z))
+
+
+def _k_groups(k: int, least: int, finest: Target, fixed: Fixed, learner: Learner, sampler: Sampler) -> Choice:
     """k groups: the supported ones joined along the ladder, or split further in the embedding."""
     graph, z = learner.graph, learner.z
     # Crumbs use up none of the k. They start in the largest community.
@@ -73,13 +102,17 @@ def exactly(k: int, finest: Target, learner: Learner, sampler: Sampler) -> Choic
     if not has_structure:
         verdict = f"No community structure. {verdict}"
 
-    if k <= supported:
-        groups = _largest(k, _from_groups(labels, sampler).with_groups(k)[labels], z)
-        return Choice(groups, f"{verdict}.", has_structure=has_structure)
-    if supported > 1:
-        groups = _split_to(k, labels, z, sampler)
+    groups = fixed.follow(labels, finest, z, fewest=k)
+    if k <= groups.max() + 1:
+        ladder = _from_groups(groups, sampler)
+        ladder.keep_apart(groups[fixed.nodes])
+        groups = _largest(k, ladder.with_groups(k, least)[groups], z, fixed.nodes)
+        unsupported = divided(labels, groups, fixed) if k > supported else False
+        return Choice(groups, f"{verdict}.", unsupported, has_structure)
+    if groups.any():
+        groups = _split_to(k, groups, z, sampler)
         verdict = f"{verdict}. The edges support no more than {supported:,}."
-        return Choice(groups, verdict, unsupported=np.isin(labels, labels[groups != labels]))
+        return Choice(groups, verdict, divided(labels, groups, fixed), has_structure)
     # Hiding edges cuts a path or a tree apart, so the embedding is not always the better guide.
     options = centres.split_to(z, centres.k_means(z, k), k), _largest(k, _from_single_nodes(learner).with_groups(k), z)
     groups = max(options, key=lambda option: Blocks.count(graph, option).surplus(learner.encoding.layer_weights))
@@ -139,9 +172,18 @@ def _from_single_nodes(learner: Learner) -> Ladder:
     return Ladder(Blocks.count(learner.graph, alone), learner.encoding.layer_weights)
 
 
-def _largest(k: int, labels: Labels, z: Tensor) -> Labels:
-    """The k largest groups, with each other group added to the one nearest to it in the embedding."""
-    largest = np.argsort(-np.bincount(labels), kind="stable")[:k]
+def divided(before: Labels, after: Labels, fixed: Fixed | None = None) -> NDArray[np.bool_]:
+    """For each node, whether the free nodes of its group `before` are in several groups `after`."""
+    free = fixed.held(before) < 0 if fixed else slice(None)
+    pairs = np.unique(before[free].astype(np.int64) << 32 | after[free])
+    return np.bincount(pairs >> 32, minlength=before.max() + 1)[before] > 1
+
+
+def _largest(k: int, labels: Labels, z: Tensor, kept: ArrayLike = ()) -> Labels:
+    """The k largest groups, those of the `kept` nodes first. Each other joins the nearest in the embedding."""
+    size = np.bincount(labels)
+    size[labels[np.asarray(kept, np.intp)]] = len(labels)
+    largest = np.argsort(-size, kind="stable")[:k]
     means = centres.means(z, indicator(labels))
     into = centres.nearest(means, means[largest.tolist()])
     into[largest] = np.arange(k)

@@ -10,14 +10,17 @@ import torch
 from numpy.typing import NDArray
 
 from gcfm.errors import InputError
+from gcfm.model.attributes import Attributes
 from gcfm.model.autoencoder import GraphConvAutoEncoder
+from gcfm.model.constraints import Fixed, without_small_components
 from gcfm.model.fusion import MultiscaleFusion
 from gcfm.model.graph import prepare
 from gcfm.model.learner import Learner
+from gcfm.model.placement import place_all
 from gcfm.model.search import find_communities
 from gcfm.model.self_training import SelfTraining
 from gcfm.multiplex import Multiplex
-from gcfm.options import Options, whole_number
+from gcfm.options import OPTIONAL, Options, whole_number
 from gcfm.parallel import on_compile, thread_budget
 from gcfm.result import Result
 
@@ -48,7 +51,7 @@ class GCFM:
 
     name: ClassVar[str] = "gcfm"
     needs_k: ClassVar[bool] = False
-    accepts: ClassVar[frozenset[str]] = frozenset({"layer_weights"})
+    accepts: ClassVar[frozenset[str]] = frozenset(OPTIONAL)
 
     def __post_init__(self) -> None:
         for setting, least in ("width", 1), ("depth", 1), ("pretraining_steps", 0), ("self_training_steps", 0):
@@ -59,27 +62,33 @@ class GCFM:
         device = _device(options.device)
         with thread_budget(options.threads), on_compile(options.report):
             options.report("Encoding the layers", 0.0)
-            edges, nodes, layers = prepare(network, options.layer_weights)
-            learner = Learner(self, edges, np.random.default_rng(options.seed), device, options.report)
-            found = find_communities(learner, options.n_communities, options.report)
+            edges, nodes, layers = prepare(without_small_components(network, options), options.layer_weights)
+            rng, features = np.random.default_rng(options.seed), options.features
+            learner = Learner(self, edges, rng, device, options.report)
+            # Attributes draw from a generator of their own, so that useless ones leave no trace in the result.
+            attributes = Attributes(features, nodes, learner.graph, self.width, rng.spawn(1)[0]) if features else None
+            fixed = Fixed.of(np.full(len(nodes), -1, np.int32) if options.fixed is None else options.fixed[nodes])
+            found = find_communities(learner, attributes, fixed, options)
+            placed, membership, embedding, hierarchy = place_all(network.n_nodes, nodes, found, learner.z, options)
 
         weights: NDArray | None = options.layer_weights
         if weights is None:
-            volume = learner.graph.volume
-            weights = np.bincount(layers, found.layer_weights * volume, network.n_layers)
-            weights = weights / np.maximum(np.bincount(layers, volume, network.n_layers), 1e-9)
+            volume = np.bincount(layers, learner.graph.volume, network.n_layers)
+            weights = np.bincount(layers, found.layer_weights * learner.graph.volume, network.n_layers)
+            weights = weights / np.maximum(volume, 1e-9)
         return Result.from_membership(
             network,
-            nodes,
-            found.membership,
-            learner.z.cpu().numpy(),
+            placed,
+            membership,
+            embedding,
             weights,
             has_structure=found.choice.has_structure,
             verdict=found.choice.verdict,
             losses=learner.losses,
             method=self.name,
             seed=options.seed,
-            hierarchy=found.hierarchy.spread_over(nodes, network.n_nodes),
+            hierarchy=hierarchy.spread_over(placed, network.n_nodes),
+            feature_weight=None if features is None else found.feature_weight,
         )
 
 

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import scipy.sparse as sp
 import torch
-from numpy.typing import NDArray
 
-from gcfm.model import centres, tuning
+from gcfm.model import centres
 from gcfm.model.autoencoder import Convolutions
 from gcfm.model.encoding import encode, hide
 from gcfm.model.graph import Edges, Graph
@@ -60,11 +59,3 @@ class Learner:
         steps = self.model.self_training_steps
         self.losses["self-training"] += self.network.self_train(self.convolved, self.head, target, steps, self.rng)
         self.z = self.network.embed(self.convolved)
-
-    @torch.no_grad()
-    def soft_assignment(self) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
-        """Each node's likeliest communities under q, best first, with their log-odds against the last of them."""
-        slots = min(tuning.CANDIDATES, len(self.head.centres))
-        tops = [self.head(rows).topk(slots) for rows in self.z.split(1024)]
-        log_q, community = (torch.cat(part).cpu().numpy() for part in zip(*tops, strict=True))
-        return community.astype(np.int32), log_q - log_q[:, -1:]

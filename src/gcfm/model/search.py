@@ -7,66 +7,109 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
+from scipy.special import entr
 
 from gcfm.hierarchy import Hierarchy
 from gcfm.model import tuning
-from gcfm.model.choice import Choice, choose, exactly
+from gcfm.model.attributes import Attributes, AttributeVote
+from gcfm.model.choice import Choice, at_resolution, choose, divided, exactly
+from gcfm.model.constraints import Fixed, filled, without_small
 from gcfm.model.growth import grow
+from gcfm.model.last_round import LastRound, Outcome
 from gcfm.model.learner import Learner
 from gcfm.model.levels import build_hierarchy
 from gcfm.model.target.sampler import Sampler, Target
-from gcfm.options import Progress
-from gcfm.partition import Labels, indicator, roots
+from gcfm.options import Options
+from gcfm.partition import Labels, indicator
 from gcfm.result import likeliest, siding_with
 
 
 @dataclass(frozen=True, eq=False)
 class Communities:
+    """The answer for the graph's nodes. `feature_weight` is 0 where attributes had no say in it."""
+
+    labels: Labels
     membership: sp.csr_array
     layer_weights: NDArray[np.float64]
     choice: Choice
     hierarchy: Hierarchy
+    vote: AttributeVote | None
+    feature_weight: float
 
 
-def find_communities(learner: Learner, k: int | None, report: Progress) -> Communities:
-    """Exactly k communities, or as many as the evidence supports."""
-    graph = learner.graph
+def find_communities(learner: Learner, attributes: Attributes | None, fixed: Fixed, options: Options) -> Communities:
+    """Exactly as many communities as the options give, or as many as the evidence supports."""
+    k, report = options.n_communities, options.report
     report("Self-training", 0.4)
-    sampler = Sampler(graph, learner.encoding.layer_weights, learner.encoding.contrary, learner.rng)
+    sampler = Sampler(learner.graph, learner.encoding.layer_weights, learner.encoding.contrary, learner.rng)
     finest = grow(learner, sampler, report)
+
     report("Choosing the communities", 0.8)
-    choice = choose(finest, learner, sampler) if k is None else exactly(k, finest, learner, sampler)
+    if k is not None:
+        choice = exactly(k, options.min_size or 1, finest, fixed, learner, sampler)
+    else:
+        choice = choose(finest, learner, sampler)
+        if options.resolution is not None:
+            choice = at_resolution(options.resolution, finest, learner, sampler, choice.has_structure)
+        choice = _following(fixed, choice, finest, learner)
+
     report("Self-training", 0.85)
-    final = _last_round(choice, learner, sampler)
-    if k is not None or np.any(choice.unsupported) or np.ptp(likeliest(final.membership)) == 0:
-        final = replace(final, membership=_keeping_all(choice.labels, final.membership))
-    final = replace(final, labels=likeliest(final.membership)).without_empty()
-    final = replace(final, membership=siding_with(final.labels, final.membership))
-    rates = sampler.fit(final.labels)
-    weights = rates.layer_weights if final.k > 1 else np.ones(graph.n_layers)
-    return Communities(final.membership, weights, choice, build_hierarchy(final, rates, finest, sampler))
+    found = _with_attributes(attributes, choice, fixed, learner, sampler, options) if attributes else None
+    if found:
+        choice, final, sampler, weight = found.choice, found.target, found.sampler, found.feature_weight
+    else:
+        final, weight = LastRound(choice, learner, sampler, fixed).by_edges(), 0.0
+        if k is not None or np.any(choice.unsupported) or np.ptp(likeliest(final.membership)) == 0:
+            final = replace(final, membership=_keeping_all(choice.labels, final.membership))
+
+    final = replace(final, labels=likeliest(final.membership))
+    if k is None:
+        final = without_small(final.without_empty(), options.min_size or 1, fixed, sampler)
+    labels = filled(final.labels, final.k, options.min_size or 1, fixed, learner.z)
+    final = Target(labels, siding_with(labels, final.membership), final.conditional, earlier=[])
+
+    rates = sampler.fit(labels)
+    weights = rates.layer_weights if final.k > 1 else np.ones(learner.graph.n_layers)
+    vote = AttributeVote(attributes, final.membership) if attributes else None
+    hierarchy = build_hierarchy(final, rates, finest, sampler)
+    return Communities(labels, final.membership, weights, choice, hierarchy, vote, weight)
 
 
-def _last_round(choice: Choice, learner: Learner, sampler: Sampler) -> Target:
-    """Train toward the target, then draw it again with q as its prior.
+def _following(fixed: Fixed, choice: Choice, finest: Target, learner: Learner) -> Choice:
+    if not len(fixed.nodes):
+        return choice
+    labels = fixed.follow(choice.labels, finest, learner.z)
+    return replace(choice, labels=labels, unsupported=choice.unsupported | divided(choice.labels, labels, fixed))
 
-    The less the edges can be trusted as independent votes, the more q decides. Where the block model fits exactly, q
-    knows nothing that the votes do not, and gets no say.
+
+def _with_attributes(
+    attributes: Attributes, choice: Choice, fixed: Fixed, learner: Learner, sampler: Sampler, options: Options
+) -> Outcome | None:
+    """The better of two starts once the attributes have voted. None if they have nothing to add.
+
+    One start is what the edges chose. The other is what the attributes propose, which escapes a layer that is
+    consistent in itself and agrees with nothing else.
     """
-    labels, graph = choice.labels, learner.graph
-    if not labels.any():
-        return Target.certain(labels)
-    # Components that share a community, which only a given k brings about, become one region.
-    sampler.region = roots(2 * graph.n_nodes, graph.component, labels + np.int32(graph.n_nodes))[graph.component]
-    held = np.any(choice.unsupported)
-    learner.self_train(indicator(labels) if held else sampler.draw(labels, tuning.SEARCH_EFFORT).membership)
-    sampler.trust = 1 / (1 + sampler.triangles(labels))
-    say = np.where(choice.unsupported, max(tuning.UNSUPPORTED_SAY, 1 - sampler.trust), 1 - sampler.trust)
-    if not say.any():
-        return sampler.draw(labels, tuning.FINAL_EFFORT)
-    community, log_odds = learner.soft_assignment()
-    lean = community, log_odds * say.reshape(-1, 1).astype(np.float32)
-    return sampler.draw(labels, tuning.FINAL_EFFORT, lean)
+    share, agreed = np.bincount(choice.labels) / len(choice.labels), attributes.agreed_directions(learner.graph)
+    # Small components do not count. With about as many groups, the two starts are about as costly to describe.
+    k = options.n_communities or max(round(np.exp(entr(share).sum())), min(len(share), 2))
+    propose = k > 1 and (agreed > 0 or not choice.has_structure)
+    if k == 1 and agreed and not (options.n_communities or options.resolution or len(fixed.nodes)):
+        why = "The evidence is weak: the edges show communities only together with the attributes."
+        choice, k, propose = Choice(choice.labels, why), min(agreed + 1, len(choice.labels)), True
+
+    outcomes = []
+    if len(share) > 1 and AttributeVote(attributes, indicator(choice.labels)).information > tuning.LEAST_INFORMATION:
+        outcomes.append(LastRound(choice, learner, sampler, fixed).with_attributes(attributes))
+    if propose:
+        start = replace(choice, labels=filled(fixed.settle(attributes.groups(k)), k, 1, fixed, attributes.z))
+        outcome = LastRound(start, learner, sampler, fixed).with_attributes(attributes, tuning.ANCHOR)
+        edges = outcomes[0].gain if outcomes else sampler.opened().gain(choice.labels)
+        both = edges + (outcomes[0].vote.gain if outcomes else 0)
+        explains = outcome.gain >= tuning.LEAST_EDGE_GAIN * edges or not choice.has_structure
+        if explains and outcome.gain + outcome.vote.gain > both * choice.has_structure:
+            outcomes.append(outcome)
+    return outcomes[-1] if outcomes and outcomes[-1].vote.information > tuning.LEAST_INFORMATION else None
 
 
 def _keeping_all(start: Labels, membership: sp.csr_array) -> sp.csr_array:
@@ -76,4 +119,4 @@ def _keeping_all(start: Labels, membership: sp.csr_array) -> sp.csr_array:
         restored |= lost[start]
         labels = np.where(restored, start, labels)
     share = np.where(restored, 0.501, 0)[:, None]
-    return sp.csr_array(membership * (1 - share) + indicator(start) * share)
+    return sp.csr_array(membership * (1 - share) + indicator(start) * share) if restored.any() else membership

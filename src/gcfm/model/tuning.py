@@ -23,11 +23,24 @@ SIGNIFICANT = 4.0
 
 # In the start that the attributes propose, a node's neighbours at each of two scales count this many times its own
 # attributes, before the damping of the convolution. Their mean is far less noisy.
-NEIGHBOURS_SAY = 5.0
+NEIGHBOURS_SAY = 4.0
 # No direction is taken to vary less within the communities than this share of its variance, although a category can.
 LEAST_SCATTER = 0.05
+# A normal distribution fits a category far better than it deserves. So the attributes' gain in likelihood counts only up
+# to this multiple of what they predict of the communities.
+FIT_OVER_PREDICTION = 1.5
+# The start that the attributes propose must explain at least this share of what the edges' own start does of the edges.
+LEAST_EDGE_GAIN = 0.1
+# Log-odds for staying where that start put a node. It saw two scales of neighbours, and without this the communities
+# drift toward clusters of the attributes alone.
+ANCHOR = 0.5
 # Times that the attributes' vote is refitted before the last draw.
-ATTRIBUTE_ROUNDS = 4
+ATTRIBUTE_ROUNDS = 3
+# Attributes that tell less than this many nats about a node's community are left out.
+LEAST_INFORMATION = 0.005
+# Labels settle on small cliques, whose edges then look independent. So this share of a layer's unexplained chance of
+# closing a triangle is a floor for the correlation of its votes. The whole of it would silence layers of large cliques.
+CLOSURE_AS_CORRELATION = 0.5
 
 # ---- Training
 
@@ -85,6 +98,8 @@ CLEAR_OF_TRIANGLES = 1.5
 SIZEABLE = 0.1
 # A component with less than this share of the edges, and no more edges than nodes, can arise by chance.
 CRUMB = 0.05
+# The edges rule a community out for a fixed node if they give it less than this probability.
+RULED_OUT = 0.003
 # The say of the network's q where the edges do not support a split: enough to hold it in place. A full say would count
 # the edges twice, since q comes from them too.
 UNSUPPORTED_SAY = 0.4

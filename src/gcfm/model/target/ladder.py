@@ -42,9 +42,17 @@ class Ladder:
         """For each community, its group once all joins that raise modularity at this resolution are made."""
         return self._after(int((self.resolution > resolution).sum()))
 
-    def with_groups(self, k: int) -> Labels:
+    def keep_apart(self, communities: NDArray) -> None:
+        """Drop the joins that would bring any two of these together."""
+        marked, kept = np.isin(np.arange(len(self.size)), communities), np.ones(len(self.joins), bool)
+        for step, (a, b) in enumerate(self.joins.tolist() if len(communities) else []):
+            kept[step] = not (marked[a] and marked[b])
+            marked[a] |= marked[b]
+        self.joins, self.resolution = self.joins[kept], self.resolution[kept]
+
+    def with_groups(self, k: int, least: float = 0) -> Labels:
         """The coarsest grouping with k or more groups, of which as many as possible, up to k, are sizeable."""
-        size, least = self.size.copy(), tuning.SIZEABLE * self.size.sum() / k
+        size, least = self.size.copy(), max(least, tuning.SIZEABLE * self.size.sum() / k)
         sizeable = [int((size >= least).sum())]
         for a, b in self.joins[: len(size) - k].tolist():
             sizeable.append(

@@ -78,11 +78,18 @@ class Rates:
 
     @property
     def gain(self) -> NDArray[np.float64]:
-        """Per layer, the log-likelihood over that of one community, ties aside."""
-        b = self.blocks
+        """Per layer, the log-likelihood over that of one community."""
+        b, (layer, at_background) = self.blocks, self._ties()[1:]
         expected = self.background * (b.total + (b.chance * (self.within - 1)).sum(0))
         gain = (b.inside * np.log(self.within)).sum(0) + b.total * (np.log(self.background) + 1) - expected
-        return np.maximum(gain / 2, 0)
+        tied = at_background * (self.observed_tie * np.log(self.tie) - self.tie + 1)
+        return np.maximum(gain + np.bincount(layer, tied, len(gain)), 0) / 2
+
+    def _ties(self) -> tuple[NDArray, NDArray, NDArray]:
+        """Each tie's first community, its layer, and the edges that it would hold at the background rate."""
+        first, layer = np.divmod(np.repeat(np.arange(self.within.size), np.diff(self.tie_start)), len(self.background))
+        volume = self.blocks.volume
+        return first, layer, volume[first, layer] * volume[self.tie_to, layer] * self.unit[layer]
 
     @cached_property
     def absence(self) -> NDArray[np.float64]:
@@ -92,9 +99,8 @@ class Rates:
 
     def tied_share(self) -> tuple[float, float]:
         """The share of edges that lie in ties, and the share of those whose layer sees the two communities as one."""
-        first, layer = np.divmod(np.repeat(np.arange(self.within.size), np.diff(self.tie_start)), len(self.background))
-        volume, within = self.blocks.volume, self.within
-        edges = self.observed_tie * volume[first, layer] * volume[self.tie_to, layer] * self.unit[layer]
+        (first, layer, at_background), volume, within = self._ties(), self.blocks.volume, self.within
+        edges = self.observed_tie * at_background
         gap = np.log(self.observed_tie / np.sqrt(within[first, layer] * within[self.tie_to, layer]))
         as_one = edges[np.abs(gap) < np.log(tuning.AS_ONE)].sum()
         return float(edges.sum() / volume.sum()), float(as_one / edges.sum()) if len(edges) else 1.0

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
@@ -12,6 +14,7 @@ from gcfm.model import tuning
 from gcfm.model.graph import Graph
 from gcfm.model.target.blocks import Blocks
 from gcfm.model.target.dispersion import Dispersion
+from gcfm.model.target.layer_dispersion import LayerDispersion
 from gcfm.model.target.rates import Rates
 from gcfm.model.target.sweep import Sweeper, Table, new_table
 from gcfm.partition import Labels, compact, indicator
@@ -70,6 +73,8 @@ class Sampler:
         What an edge's vote is multiplied by: `trust` over the dispersion at the start of the latest draw.
     split_sharpness
         The same for weighing a split, which turns on the edges within communities. Those vary more if they are heavier.
+    heed
+        A further factor for each copy's votes.
     region
         No node takes a community from outside its region. At first these are the connected components.
     muted
@@ -87,7 +92,8 @@ class Sampler:
         self.muted = contrary & (np.bincount(graph.copy_layer, graph.copy_degree * covered) > graph.volume / 2)
         self.dispersion, self.sweeper = Dispersion(graph, layer_weights, rng), Sweeper(graph, rng)
         self.trust = self.sharpness = self.split_sharpness = 1.0
-        self.doubt, self.ties = 1.0, True
+        self.doubt, self.ties, self.least_dispersion = 1.0, True, tuning.LEAST_DISPERSION
+        self.heed = np.ones(len(graph.copy_layer), np.float32)
 
     def fit(self, labels: Labels, k: int | None = None) -> Rates:
         return Rates.fit(Blocks.count(self.graph, labels, k).without(self.muted), self.sharpness, self.ties)
@@ -116,11 +122,28 @@ class Sampler:
         self.muted = self.muted & ~agree
         return bool(agree.any())
 
-    def discount(self, labels: Labels) -> None:
+    @cached_property
+    def layer_dispersion(self) -> LayerDispersion:
+        return LayerDispersion(self.graph, self.sweeper.rng)
+
+    def opened(self) -> Sampler:
+        """A copy in which every layer votes, and any node can take any community."""
+        other = copy(self)
+        other.region, other.muted = np.zeros_like(self.region), np.zeros_like(self.muted)
+        other.layer_dispersion = self.layer_dispersion
+        other.ties = self.ties and bool(self.layer_dispersion.triangles.max() < 1)  # ties would also fit cliques
+        return other
+
+    def discount(self, labels: Labels, k: int) -> None:
         """From now on, count a node's d edges in a layer as d / (1 + (d - 1) r) votes if they have correlation r."""
-        graph = self.graph
-        correlation = self.dispersion.of_nodes(labels, self.fit(labels))[graph.copy_layer]
-        self.sweeper.heed = (1 / (1 + np.maximum(graph.copy_degree - 1, 0) * correlation)).astype(np.float32)
+        correlation = self.layer_dispersion.correlation(labels, self.fit(labels, k))[self.graph.copy_layer]
+        self.heed = (1 / (1 + np.maximum(self.graph.copy_degree - 1, 0) * correlation)).astype(np.float32)
+        self.least_dispersion = 1.0  # the correlation is measured, and already allows for dense layers
+
+    def gain(self, labels: Labels) -> float:
+        """The log-likelihood per node over that of one community, with each layer's triangles discounted."""
+        gain = self.fit(compact(labels)).gain @ (1 / (1 + self.layer_dispersion.triangles))
+        return float(gain * min(self.sharpness, 1) / len(labels))
 
     def triangles(self, labels: Labels) -> float:
         """Triangles per edge that these communities leave unexplained, even with ties."""
@@ -139,10 +162,13 @@ class Sampler:
             allowed = home[lean[0]] == self.region[:, None]
             lean = np.where(allowed, lean[0], start[:, None]), lean[1] * allowed
         overall, within = self.dispersion.of_pairs(labels, rates)
+        overall = max(overall, self.least_dispersion)
         self.sharpness, self.split_sharpness = self.trust / overall, self.trust / max(overall, within)
 
+        heed = np.float32(self.sharpness) * self.heed
+
         def sweep(record: Table) -> float:
-            return self.sweeper.sweep(labels, rates, self.sharpness, self.region, lean or nothing, record)
+            return self.sweeper.sweep(labels, rates, heed, self.region, lean or nothing, record)
 
         moved = 1.0
         for spent in range(2, tuning.MOST_BURN_IN + 1, 2):

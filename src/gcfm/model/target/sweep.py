@@ -2,7 +2,7 @@
 
 The log-odds of community c for node i are
 
-    log size_c + lean_ic + sharpness sum_s heed_is (votes_s - expected_s) - sum_(s where i has edges) absence_cs
+    log size_c + lean_ic + sum_s sharpness_is (votes_s - expected_s) - sum_(s where i has edges) absence_cs
     votes_s    = sum_j A_ijs log Omega_s[c, c_j]
     expected_s = d_is (sum_(j != i) d_js Omega_s[c, c_j] + d_is Omega_s[c, c] / 2) / 2m_s
 
@@ -40,7 +40,6 @@ class Sweeper:
 
     def __init__(self, graph: Graph, rng: np.random.Generator) -> None:
         self.graph, self.rng = graph, rng
-        self.heed = np.ones(len(graph.copy_layer), np.float32)
         colour = _colour(graph.node_start, graph.neighbour)
         self.order, start = members(colour, colour.max() + 1)
         ends = np.concatenate([[0], np.cumsum(np.diff(graph.node_start)[self.order])])
@@ -57,11 +56,11 @@ class Sweeper:
             self.rest = high
 
     def sweep(
-        self, labels: Labels, rates: Rates, sharpness: float, region: NDArray, lean: Table, record: Table
+        self, labels: Labels, rates: Rates, sharpness: NDArray, region: NDArray, lean: Table, record: Table
     ) -> float:
         """Redraw `labels` in place, add the probabilities to `record`, and return the share of nodes that moved.
 
-        No node takes a community from outside its `region`.
+        `sharpness` has a value for each copy. No node takes a community from outside its `region`.
         """
         lists, n = self.graph.arrays, self.graph.n_nodes
         links = (rates.within - 1) * rates.unit, rates.tie_start, rates.tie_to, rates.tie - 1, rates.unit
@@ -71,7 +70,7 @@ class Sweeper:
             is_tied.T.copy(),
             np.log(rates.tie) + _LEAST_VOTE,
             rates.absence,
-            self.heed,
+            sharpness,
         )
         crowd = _crowding(labels, rates.blocks.k, lists, links)
         size = np.bincount(labels, minlength=rates.blocks.k)
@@ -81,7 +80,7 @@ class Sweeper:
         chance = np.where(region[stranger] == region, labels[stranger], labels), self.rng.random(n)
         # The charge for expected edges can only lower an option, unless some of them are hostile.
         negligible = _NEGLIGIBLE if self.graph.sign.min() > 0 else -np.inf
-        shared = self.order, labels, chance, prior, sharpness, negligible, crowd, lean, record, lists, links, votes
+        shared = self.order, labels, chance, prior, negligible, crowd, lean, record, lists, links, votes
         for low, high, edges in self.batches:
             spread(_visit, low, high, edges, False, *shared)
             _settle(self.order[low:high], before, labels, crowd, lists, links)
@@ -147,7 +146,6 @@ def _visit(
     labels: NDArray,
     chance: tuple,
     prior: NDArray,
-    sharpness: float,
     negligible: float,
     crowd: NDArray,
     lean: tuple,
@@ -158,7 +156,7 @@ def _visit(
 ) -> None:
     copy_start, copy_layer, copy_degree, edge_start, neighbour, weight = lists
     own, tie_start, tie_to, tie, unit = links
-    (stand_in, luck), (own_vote, is_tied, tie_vote, absence, heed), (lean_to, lean_by), (recorded, mass) = (
+    (stand_in, luck), (own_vote, is_tied, tie_vote, absence, sharpness), (lean_to, lean_by), (recorded, mass) = (
         chance,
         votes,
         lean,
@@ -178,7 +176,7 @@ def _visit(
         for slot in range(lean_to.shape[1]):
             a = options[n_options] = lean_to[i, slot]
             n_options += score[a] == 0
-            score[a] += lean_by[i, slot] / sharpness + _LEAST_VOTE
+            score[a] += lean_by[i, slot] + _LEAST_VOTE
         for c in range(first, stop):
             s, n_seen = copy_layer[c], 0
             for e in range(np.uint32(edge_start[c]), np.uint32(edge_start[c + 1])):
@@ -187,7 +185,7 @@ def _visit(
                 )  # unsigned indices need no check for counting from the end
                 options[n_options] = b
                 n_options += score[b] == 0
-                score[b] += heed[c] * weight[e] * own_vote[s, b]
+                score[b] += sharpness[c] * weight[e] * own_vote[s, b]
                 if len(tie_to):
                     seen[n_seen] = b
                     n_seen += is_tied[s, b] and tally[b] == 0
@@ -197,7 +195,7 @@ def _visit(
                 for t in range(tie_start[row], tie_start[row + 1]):
                     a = options[n_options] = tie_to[t]
                     n_options += score[a] == 0
-                    score[a] += heed[c] * tally[seen[v]] * tie_vote[t]
+                    score[a] += sharpness[c] * tally[seen[v]] * tie_vote[t]
                 tally[seen[v]] = 0
         stands_in = old if score[old] == _NO_VOTE else -1
         if stands_in < 0 and score[stand_in[i]] == 0:
@@ -207,7 +205,7 @@ def _visit(
 
         # Charge for the edges that each option expects. `crowd` counts the node itself, which is given back first.
         for c in range(first, stop):
-            s, squared = copy_layer[c], heed[c] * copy_degree[c] ** 2
+            s, squared = copy_layer[c], sharpness[c] * copy_degree[c] ** 2
             score[old] += squared * own[old, s]
             for t in range(tie_start[old * n_layers + s], tie_start[old * n_layers + s + 1]):
                 if score[tie_to[t]] != 0:
@@ -215,12 +213,12 @@ def _visit(
         best, n_likely = -np.inf, 0
         for v in range(n_options):
             a = options[v]
-            value = sharpness * score[a] + (0.0 if a == stands_in else prior[int(v == 0), a])
+            value = score[a] + (0.0 if a == stands_in else prior[int(v == 0), a])
             score[a] = 0.0
             if value - best > negligible:
                 for c in range(first, stop):
                     s, degree = copy_layer[c], copy_degree[c]
-                    value -= sharpness * heed[c] * degree * (crowd[a, s] + 0.5 * degree * own[a, s]) + absence[a, s]
+                    value -= sharpness[c] * degree * (crowd[a, s] + 0.5 * degree * own[a, s]) + absence[a, s]
                 best = max(best, value)
                 options[n_likely], odds[n_likely] = a, value
                 n_likely += 1
