@@ -13,6 +13,11 @@ from numpy.typing import NDArray
 from gcfm.errors import InputError
 
 
+def node_positions(nodes: Sequence[Hashable]) -> dict[Hashable, int]:
+    """Each node's position, by its name and by that name as text, since files know only text."""
+    return dict(zip([*map(str, nodes), *nodes], [*range(len(nodes))] * 2, strict=True))
+
+
 def fixed_classes(nodes: Sequence[Hashable], linked: NDArray[np.bool_], given: Any) -> NDArray[np.int32] | None:
     """Each node's class, counted from 0, or -1 where it is free. None if all are free.
 
@@ -26,7 +31,7 @@ def fixed_classes(nodes: Sequence[Hashable], linked: NDArray[np.bool_], given: A
             raise InputError(f"{unknown:,} of the fixed nodes are not in the network")
         given = labels.tolist()
     if hasattr(given, "items"):
-        position = {str(node): at for at, node in enumerate(nodes)} | {node: at for at, node in enumerate(nodes)}
+        position = node_positions(nodes)
         pairs = [(position.get(node, position.get(str(node))), node, label) for node, label in given.items()]
         if strangers := [node for at, node, _ in pairs if at is None]:
             raise InputError(f"the fixed node {strangers[0]!r} is not in the network")

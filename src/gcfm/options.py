@@ -15,6 +15,7 @@ from gcfm.features import Features
 from gcfm.fixed import fixed_classes
 from gcfm.methods import Method
 from gcfm.multiplex import Multiplex, counted
+from gcfm.readers.feature_files import attach
 
 # Called with what is being done, and the rough share of the job that is behind (None: as before).
 Progress = Callable[[str, float | None], None]
@@ -78,7 +79,7 @@ class Options:
         return cls(
             resolution=None if resolution is None else float(resolution),
             n_communities=n_communities,
-            features=None if features is None else Features.of(network, features),
+            features=attach(network, features)[1],
             layer_weights=weights,
             min_size=min_size,
             fixed=fixed,

@@ -112,7 +112,7 @@ class AttributeVote:
         odds = np.zeros((len(x), self.offset.shape[1]), np.float32)
         for f in range(_FOLDS):
             odds[fold == f] = x[fold == f] @ self.slope[f] + self.offset[f]
-        return torch.from_numpy(odds)
+        return torch.from_numpy(np.log(np.exp(odds - odds.max(1, keepdims=True)) + np.float32(tuning.OUTLIERS)))
 
 
 def _discriminant(total: NDArray, size: NDArray) -> tuple[NDArray, NDArray, float]:

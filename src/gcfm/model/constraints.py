@@ -97,10 +97,13 @@ def _assigned(cost: NDArray, of_new_group: NDArray) -> NDArray[np.intp]:
     return linear_sum_assignment(np.hstack([np.asarray(cost), new]))[1]
 
 
-def without_small_components(network: Multiplex, options: Options) -> Multiplex:
-    """The network less the edges of components that are too small for a community, unless a given k takes them in."""
+def without_small_components(network: Multiplex, options: Options) -> tuple[Multiplex, str]:
+    """The network less the edges of components that are too small for a community, and a sentence if there are any.
+
+    A given number of communities takes them in.
+    """
     if options.min_size is None or options.n_communities is not None:
-        return network
+        return network, ""
     counting = [s for s in range(network.n_layers) if options.layer_weights is None or options.layer_weights[s] > 0]
     ends = zip(*((network.layers[s].source, network.layers[s].target) for s in counting), strict=True)
     component = roots(network.n_nodes, *map(np.concatenate, ends))
@@ -111,7 +114,10 @@ def without_small_components(network: Multiplex, options: Options) -> Multiplex:
         large[component[options.fixed >= 0]] = True
     parts = ((layer, large[component[layer.source]]) for layer in network.layers)
     kept = (replace(x, source=x.source[at], target=x.target[at], weight=x.weight[at]) for x, at in parts)
-    return replace(network, layers=tuple(kept))
+    size = np.bincount(component)
+    left = int(size[~large & (size > 1)].sum())
+    note = f" The edges of {left:,} nodes were left out, because their components are under the minimum size."
+    return replace(network, layers=tuple(kept)), note if left else ""
 
 
 def without_small(target: Target, least: int, fixed: Fixed, sampler: Sampler) -> Target:

@@ -62,7 +62,8 @@ class GCFM:
         device = _device(options.device)
         with thread_budget(options.threads), on_compile(options.report):
             options.report("Encoding the layers", 0.0)
-            edges, nodes, layers = prepare(without_small_components(network, options), options.layer_weights)
+            kept, note = without_small_components(network, options)
+            edges, nodes, layers = prepare(kept, options.layer_weights)
             rng, features = np.random.default_rng(options.seed), options.features
             learner = Learner(self, edges, rng, device, options.report)
             # Attributes draw from a generator of their own, so that useless ones leave no trace in the result.
@@ -83,7 +84,7 @@ class GCFM:
             embedding,
             weights,
             has_structure=found.choice.has_structure,
-            verdict=found.choice.verdict,
+            verdict=found.choice.verdict + note,
             losses=learner.losses,
             method=self.name,
             seed=options.seed,

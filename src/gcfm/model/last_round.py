@@ -39,6 +39,11 @@ class Outcome:
     vote: AttributeVote
     gain: float
 
+    def beats(self, other: Outcome) -> bool:
+        """Whether it explains edges and attributes better, and not by giving up on the edges."""
+        better = self.gain + self.vote.gain > other.gain + other.vote.gain
+        return better and self.gain >= tuning.LEAST_EDGE_GAIN * other.gain
+
     @property
     def feature_weight(self) -> float:
         """An edge informs both of its ends, and so counts twice."""

@@ -98,18 +98,14 @@ def _with_attributes(
         why = "The evidence is weak: the edges show communities only together with the attributes."
         choice, k, propose = Choice(choice.labels, why), min(agreed + 1, len(choice.labels)), True
 
-    outcomes = []
-    if len(share) > 1 and AttributeVote(attributes, indicator(choice.labels)).information > tuning.LEAST_INFORMATION:
-        outcomes.append(LastRound(choice, learner, sampler, fixed).with_attributes(attributes))
+    if not propose and AttributeVote(attributes, indicator(choice.labels)).information < tuning.LEAST_INFORMATION:
+        return None
+    best = LastRound(choice, learner, sampler, fixed).with_attributes(attributes) if len(share) > 1 else None
     if propose:
         start = replace(choice, labels=filled(fixed.settle(attributes.groups(k)), k, 1, fixed, attributes.z))
-        outcome = LastRound(start, learner, sampler, fixed).with_attributes(attributes, tuning.ANCHOR)
-        edges = outcomes[0].gain if outcomes else sampler.opened().gain(choice.labels)
-        both = edges + (outcomes[0].vote.gain if outcomes else 0)
-        explains = outcome.gain >= tuning.LEAST_EDGE_GAIN * edges or not choice.has_structure
-        if explains and outcome.gain + outcome.vote.gain > both * choice.has_structure:
-            outcomes.append(outcome)
-    return outcomes[-1] if outcomes and outcomes[-1].vote.information > tuning.LEAST_INFORMATION else None
+        rival = LastRound(start, learner, sampler, fixed).with_attributes(attributes, tuning.ANCHOR)
+        best = rival if best is None or not choice.has_structure or rival.beats(best) else best
+    return best if best and best.vote.information >= tuning.LEAST_INFORMATION else None
 
 
 def _keeping_all(start: Labels, membership: sp.csr_array) -> sp.csr_array:

@@ -26,14 +26,16 @@ SIGNIFICANT = 4.0
 NEIGHBOURS_SAY = 4.0
 # No direction is taken to vary less within the communities than this share of its variance, although a category can.
 LEAST_SCATTER = 0.05
-# A normal distribution fits a category far better than it deserves. So the attributes' gain in likelihood counts only up
-# to this multiple of what they predict of the communities.
+# A normal distribution fits a category far better than it deserves. So the attributes' gain in likelihood counts only
+# up to this multiple of what they predict of the communities.
 FIT_OVER_PREDICTION = 1.5
 # The start that the attributes propose must explain at least this share of what the edges' own start does of the edges.
-LEAST_EDGE_GAIN = 0.1
+LEAST_EDGE_GAIN = 0.15
 # Log-odds for staying where that start put a node. It saw two scales of neighbours, and without this the communities
 # drift toward clusters of the attributes alone.
 ANCHOR = 0.5
+# Attributes never give a community less than this share of their favourite's odds, since real ones have outliers.
+OUTLIERS = 0.003
 # Times that the attributes' vote is refitted before the last draw.
 ATTRIBUTE_ROUNDS = 3
 # Attributes that tell less than this many nats about a node's community are left out.

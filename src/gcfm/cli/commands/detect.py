@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
 
 import gcfm
 from gcfm.cli import features, inputs, outputs, running
+from gcfm.readers.feature_files import attach
 from gcfm.report import summary
 from gcfm.report.progress import progress_bar
 
@@ -21,6 +23,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--layer-weights", type=_layer_weights, metavar="W", help="such as 1,0.5,0 or work=2,email=0 (default: learned)"
     )
+    about = "take the level of highest modularity at this resolution: above 1 for smaller communities"
+    parser.add_argument("--resolution", type=float, metavar="R", help=about)
+    parser.add_argument("--min-size", type=int, metavar="N", help="no community has fewer nodes")
+    about = "table of node and label: nodes with one label stay together, and with different ones apart"
+    parser.add_argument("--fixed", type=Path, metavar="FILE", help=about)
     features.add_arguments(parser)
     running.add_arguments(parser)
     outputs.add_arguments(parser)
@@ -29,12 +36,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    outputs.check(args, [*inputs.paths(args), *features.paths(args), *([args.truth] if args.truth else [])])
+    outputs.check(args, [*inputs.paths(args), *features.paths(args), *filter(None, [args.truth, args.fixed])])
     with progress_bar() as progress:
-        network = inputs.read(args)
+        network, attributes = attach(inputs.read(args), features.chosen(args))
+        outputs.check_network(args, network)
         truth = inputs.labels(args.truth, network)[0] if args.truth else None
-        options = {"layer_weights": args.layer_weights, **running.options(args)}
-        result = gcfm.detect(network, args.k, features.chosen(args), progress=progress, **options)
+        options = {name: getattr(args, name) for name in ("layer_weights", "resolution", "min_size", "fixed")}
+        result = gcfm.detect(network, args.k, attributes, progress=progress, **options, **running.options(args))
     outputs.write(args, result)
     if not args.quiet:
         text = summary.describe_result(result)

@@ -1,0 +1,157 @@
+"""Node attributes from wherever the user has them, matched to a network's nodes."""
+
+from __future__ import annotations
+
+import os
+import zipfile
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from gcfm.errors import InputError
+from gcfm.features import Features
+from gcfm.fixed import node_positions
+from gcfm.multiplex import Multiplex, counted
+
+_MATRIX_FILES = (".npy", ".npz", ".mtx", ".mtx.gz")
+
+
+def attach(network: Multiplex, given: Any) -> tuple[Multiplex, Features | None]:
+    """The network, with any nodes that only the features know at its end, and the features in its order."""
+    if given is None or isinstance(given, Features):
+        return network, given
+    if isinstance(given, str) and (given in network.attributes or (network.attributes and not os.path.exists(given))):
+        given = [given]
+    if isinstance(given, list | tuple) and given and all(isinstance(name, str) for name in given):
+        return network, Features.from_columns({name: _attribute(network, name) for name in given})
+    if isinstance(given, str | os.PathLike) and os.fspath(given).lower().endswith(_MATRIX_FILES):
+        return _by_number(network, _load(Path(given)), given)
+    if isinstance(given, Mapping) and given and next(iter(given)) in set(network.nodes):
+        return _by_name(network, list(given), _columns_of(list(given.values())))
+    if isinstance(given, str | os.PathLike | Mapping) or hasattr(given, "columns") or hasattr(given, "to_frame"):
+        from gcfm.readers.node_table import read_node_table
+
+        return _by_name(network, *read_node_table(_keyed(given, network), network.nodes))
+    matrix = _numbers(given, "the features")
+    if matrix.shape[0] != network.n_nodes:
+        found = counted(matrix.shape[0], "row")
+        raise InputError(f"the features have {found}; expected one for each of {counted(network.n_nodes, 'node')}")
+    return network, Features.from_matrix(matrix)
+
+
+def _keyed(table: Any, network: Multiplex) -> Any:
+    """A pandas frame with its index of numbers made the key, if no column could be."""
+    if hasattr(table, "iloc") and table.ndim == 2 and not any(table.index.names):
+        nodes = set(map(str, network.nodes))
+        unique = (column for _, column in table.items() if column.dtype.kind != "f" and column.is_unique)
+        if not any(column.astype(str).isin(nodes).mean() > 0.5 for column in unique) and "node" not in table:
+            return table.rename_axis("node") if table.index.astype(str).isin(nodes).any() else table
+    return table
+
+
+def _attribute(network: Multiplex, name: str) -> NDArray:
+    if name not in network.attributes:
+        known = f"its attributes are {', '.join(network.attributes)}" if network.attributes else "it declares none"
+        raise InputError(f"the network has no attribute {name!r}; {known}")
+    return network.attributes[name]
+
+
+def _columns_of(rows: list[Any]) -> dict[str, NDArray]:
+    """From each node's value, vector, or mapping of values."""
+    named = [row if isinstance(row, Mapping) else dict(enumerate(np.atleast_1d(row).tolist())) for row in rows]
+    columns = {}
+    for title in dict.fromkeys(title for row in named for title in row):
+        values = [row.get(title) for row in named]
+        text = any(isinstance(value, str) for value in values)
+        columns[str(title)] = np.array(values, object) if text else _numbers(values, "the features")[:, 0]
+    return columns
+
+
+def _by_name(
+    network: Multiplex, names: Sequence[Hashable], columns: Mapping[str, NDArray]
+) -> tuple[Multiplex, Features]:
+    network, at = _positions(network, names)
+    spread = {}
+    for title, column in columns.items():
+        spread[title] = np.full(network.n_nodes, None if column.dtype == object else np.nan, column.dtype)
+        spread[title][at] = column
+    return network, Features.from_columns(spread)
+
+
+def _by_number(network: Multiplex, matrix: Any, path: Any) -> tuple[Multiplex, Features]:
+    """A matrix in a file has no names. Nodes that are numbers name its rows; others must have an order of their own."""
+    import pyarrow as pa
+
+    from gcfm.readers.draft import name_order
+
+    rows, names = matrix.shape[0], [str(node) for node in network.nodes]
+    numbers = [int(name) for name in names if name.isdecimal() and len(name) < 12 and str(int(name)) == name]
+    low, high = (min(numbers), max(numbers)) if len(numbers) == len(names) else (-1, rows + 1)
+    if (low == 0 and high < rows) or (low > 0 and high == rows):
+        network, at = _positions(network, [str(row + (low > 0)) for row in range(rows)])
+        return network, Features.from_matrix(matrix[np.argsort(at)])
+    if rows != network.n_nodes or (np.diff(name_order(pa.array(names))) > 0).all():
+        raise InputError(
+            f"{path} has {counted(rows, 'row')} and no names, and the network has {counted(network.n_nodes, 'node')}. "
+            "To match them, number the nodes by row, or give the features as a table with a column of names"
+        )
+    return network, Features.from_matrix(matrix)
+
+
+def _positions(network: Multiplex, names: Sequence[Hashable]) -> tuple[Multiplex, NDArray[np.intp]]:
+    """Where each name is among the nodes, once those that are missing have been added."""
+    position = node_positions(network.nodes)
+    at = np.array([position.get(name, position.get(str(name), -1)) for name in names], np.intp)
+    new = np.flatnonzero(at < 0)
+    if len(new) == len(names):
+        raise InputError(
+            f"the features name none of the nodes: they have {names[0]!r}, the network {network.nodes[0]!r}"
+        )
+    tally = {"nodes added from the features": len(new), "nodes with no features": network.n_nodes - len(at) + len(new)}
+    at[new] = network.n_nodes + np.arange(len(new))
+    attributes = {
+        title: np.append(column, np.full(len(new), None if column.dtype == object else np.nan))
+        for title, column in network.attributes.items()
+    }
+    notes = network.notes + tuple(f"{what}: {count:,}" for what, count in tally.items() if count)
+    return replace(
+        network, nodes=network.nodes + tuple(names[i] for i in new.tolist()), notes=notes, attributes=attributes
+    ), at
+
+
+def _load(path: Path) -> Any:
+    from scipy.io import mmread
+
+    try:
+        if path.suffix.lower() == ".npy":
+            matrix = np.load(path, mmap_mode="r")
+        elif path.suffix.lower() == ".npz":
+            with np.load(path) as arrays:
+                matrix = arrays[arrays.files[0]] if len(arrays.files) == 1 else sp.load_npz(path)
+        else:
+            matrix = mmread(path)
+        matrix = _numbers(matrix, str(path))
+        if sp.issparse(matrix):
+            matrix.check_format()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
+    except (ValueError, KeyError, EOFError, TypeError, AttributeError, zipfile.BadZipFile):
+        raise InputError(f"cannot read {path}; expected one matrix of numbers, as NumPy or SciPy saves it") from None
+    return matrix
+
+
+def _numbers(given: Any, what: str) -> Any:
+    if hasattr(given, "detach"):
+        given = given.detach().cpu().to_dense()
+    try:
+        matrix = sp.csr_array(given) if sp.issparse(given) else np.asarray(given)
+        if matrix.dtype.kind not in "biufO" or matrix.ndim not in (1, 2):
+            raise TypeError
+        return matrix.astype(np.float64, copy=False).reshape(matrix.shape[0], -1)
+    except (TypeError, ValueError):
+        raise InputError(f"{what} must be a matrix of numbers with a row for each node, or a table") from None
