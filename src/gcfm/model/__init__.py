@@ -1,8 +1,25 @@
-"""GCFM in PyTorch. Its three parts are `GraphConvAutoEncoder`, `MultiscaleFusion` and `SelfTraining`."""
+"""GCFM in PyTorch. Its three parts are `GraphConvAutoEncoder`, `MultiscaleFusion` and `SelfTraining`.
+
+`GCFM` is the default method that is built from them, and `PublishedGCFM` the model as published.
+"""
+
+from typing import TYPE_CHECKING, Any
 
 from gcfm.model.autoencoder import GraphConvAutoEncoder
 from gcfm.model.estimator import GCFM
 from gcfm.model.fusion import MultiscaleFusion
 from gcfm.model.self_training import SelfTraining
 
-__all__ = ["GCFM", "GraphConvAutoEncoder", "MultiscaleFusion", "SelfTraining"]
+if TYPE_CHECKING:
+    from gcfm.model.published import PublishedGCFM
+
+__all__ = ["GCFM", "GraphConvAutoEncoder", "MultiscaleFusion", "PublishedGCFM", "SelfTraining"]
+
+
+def __getattr__(name: str) -> Any:
+    """Spare the default method the loading of scikit-learn."""
+    if name != "PublishedGCFM":
+        raise AttributeError(f"module 'gcfm.model' has no attribute {name!r}")
+    from gcfm.model.published import PublishedGCFM
+
+    return PublishedGCFM
