@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import csv
 import resource
 import sys
 import time
@@ -24,9 +25,14 @@ BASELINES = "pmm", "mdlpa", "csnmf", "dmgi", "hdmi", "genlouvain"
 Case = tuple[gcfm.Multiplex, NDArray]
 
 
+def node_names(folder: Path) -> list[str]:
+    with (folder / "nodes.csv").open(encoding="utf-8", newline="") as file:
+        return [row["node"] for row in csv.DictReader(file)]
+
+
 def public(folder: Path) -> Case:
     """The network, with its nodes in the order of nodes.csv, which the attributes follow, and its known groups."""
-    nodes = np.loadtxt(folder / "nodes.csv", str, delimiter=",", skiprows=1, usecols=0).tolist()
+    nodes = node_names(folder)
     network = gcfm.read(next(folder.glob("edges.csv*")))
     position = {name: i for i, name in enumerate(nodes)}
     at = np.array([position[str(name)] for name in network.nodes])
@@ -37,8 +43,7 @@ def public(folder: Path) -> Case:
 def aucs_52(folder: Path) -> Case:
     """The cut of AUCS that MDLPA's authors use: without those who are in no group, in two, or alone in theirs."""
     network, truth = public(folder)
-    names = np.loadtxt(folder / "nodes.csv", str, delimiter=",", skiprows=1, usecols=0)
-    keep = (truth >= 0) & (np.bincount(truth + 1)[truth + 1] > 1) & ~np.isin(names, ["U4", "U123"])
+    keep = (truth >= 0) & (np.bincount(truth + 1)[truth + 1] > 1) & ~np.isin(node_names(folder), ["U4", "U123"])
     return gcfm.read([network.adjacency(s)[keep][:, keep] for s in range(network.n_layers)]), truth[keep]
 
 
@@ -63,7 +68,8 @@ def sanity(data: Path) -> None:
         "`PMM(unit_rows=False)`": PMM(unit_rows=False),
         "`PMM()`": PMM(),
         "`MDLPA()`": MDLPA(),
-        '`CSNMF(start="uniform")`': CSNMF(start="uniform"),
+        '`CSNMF(alpha=0.5, start="uniform")`': CSNMF(alpha=0.5, start="uniform"),
+        "`CSNMF(alpha=0.5)`": CSNMF(alpha=0.5),
         "`CSNMF()`": CSNMF(),
     }
     head("method", "AUCS-52", "CoRA-292", "MPD-87")
@@ -86,16 +92,15 @@ def modularity(data: Path) -> None:
     import leidenalg
 
     def leiden(network: gcfm.Multiplex, seed: int) -> list[int]:
+        n = network.n_nodes
         graphs = [
-            igraph.Graph(
-                network.n_nodes, np.column_stack([s.source, s.target]), s.directed, None, None, {"w": s.weight}
-            )
+            igraph.Graph(n, np.column_stack([s.source, s.target]), s.directed, edge_attrs={"w": s.weight})
             for s in network.layers
         ]
         kind = leidenalg.RBConfigurationVertexPartition
         return leidenalg.find_partition_multiplex(graphs, kind, weights="w", seed=seed)[0]
 
-    real = "aucs", "lazega", "dkpol", "eu_air", "highschool2013_days", "cora"
+    real = "aucs", "lazega", "dkpol", "wtn", "highschool2013_days", "cora"
     networks = {name: public(data / name)[0] for name in real}
     networks |= {f"planted, {name}": gcfm.read(planted(name)[0]) for name in ("clear", "faint", "many thin layers")}
     head("network", "`genlouvain`", "leidenalg", "difference")

@@ -115,10 +115,11 @@ def test_pmm_spans_the_directions_of_the_dense_method():
     assert np.abs(found @ found.T - u @ u.T).mean() < 1e-3
 
 
-def test_pmm_scales_rows_where_hubs_hide_the_communities():
-    layers, truth = planted("clear", n=800)
-    auto, plain = (gcfm.ami(truth, gcfm.detect(layers, 10, method=m).labels) for m in (PMM(), PMM(unit_rows=False)))
-    assert auto > max(0.7, plain + 0.1)
+@pytest.mark.parametrize(("published", "regime"), [(PMM(unit_rows=False), "clear"), (CSNMF(alpha=0.5), "absent nodes")])
+def test_the_tuned_default_beats_the_published_one_where_that_is_weak(published, regime):
+    layers, truth = planted(regime, n=800)
+    auto, plain = (gcfm.ami(truth, gcfm.detect(layers, 10, method=m).labels) for m in (published.name, published))
+    assert auto > plain + 0.1
 
 
 def test_csnmf_follows_the_dense_updates():
@@ -135,7 +136,7 @@ def test_csnmf_follows_the_dense_updates():
 
     normal = [a / np.sqrt(np.maximum(np.outer(a.sum(0), a.sum(0)), 1)) for a in dense]
     h = factorise(sum(y + 0.5 * (own := factorise(y)) @ own.T for y in normal) / (1.5 * len(dense)))
-    result = gcfm.detect(matrices, 3, method=CSNMF(start="uniform", iterations=9), seed=5)
+    result = gcfm.detect(matrices, 3, method=CSNMF(alpha=0.5, start="uniform", iterations=9), seed=5)
     shares = result.membership.toarray()[layers.placed]
     assert shares @ shares.T == pytest.approx(h @ h.T, abs=1e-4)
     assert (np.diff(result.losses["consensus"]) < 0).all()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from gcfm.baselines.base import Baseline, Found, stage
 from gcfm.baselines.layers import Layers, normalised
 from gcfm.baselines.membership import exactly, largest_shares
+from gcfm.baselines.modularity_matrix import most_modular
 from gcfm.baselines.settings import Auto, affordable, check_amount, check_choice, check_counts, check_memory
 from gcfm.baselines.spectrum import Block, Factor, Symmetric, inner, leading, row_blocks
 from gcfm.options import Options
@@ -18,6 +19,7 @@ from gcfm.options import Options
 # An entry of zero could never grow again, and one much smaller than this has a subnormal square, which is slow.
 _SMALLEST = 1e-16
 _LEAST_FALL = 1e-4
+_PUBLISHED_ALPHA = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +33,9 @@ class CSNMF(Baseline):
     Parameters
     ----------
     alpha
-        The weight of the layers' factors beside their edges.
+        The weight of the layers' factors beside their edges. H_l H_l^T is about n / k times the size of N_l, so with
+        the published 0.5 the edges hardly count. By default 0.5 k / n is tried too, and the labels with the higher mean
+        modularity over the layers are kept.
     start
         The positive parts of the leading eigenvectors (Boutsidis and Gallopoulos 2008), or uniform random numbers.
     iterations
@@ -44,7 +48,7 @@ class CSNMF(Baseline):
     4
     """
 
-    alpha: float = 0.5
+    alpha: float | Auto = "auto"
     start: Literal["spectral", "uniform"] = "spectral"
     iterations: int | Auto = "auto"
 
@@ -53,23 +57,30 @@ class CSNMF(Baseline):
     accepts: ClassVar[frozenset[str]] = frozenset({"layer_weights"})
 
     def __post_init__(self) -> None:
-        check_amount("alpha", self.alpha)
+        if self.alpha != "auto":
+            check_amount("alpha", self.alpha)
         check_choice("start", self.start, "spectral", "uniform")
         check_counts(self, "iterations")
 
     def fit(self, layers: Layers, options: Options, rng: np.random.Generator) -> Found:
         n, k, total = layers.n_nodes, options.n_communities or 1, sum(layer.weight for layer in layers)
         check_memory(self.name, (len(layers.copy_node) + 5 * n) * k)
-        edges, factors, losses = [], [], {}
-        for s, layer in enumerate(layers):
-            matrix, share = normalised(layer.symmetric), layer.weight / total / (1 + self.alpha)
-            report = stage(options.report, "Factorising the layers", s, len(layers) + 1)
+        alphas = [_PUBLISHED_ALPHA, _PUBLISHED_ALPHA * k / n] if self.alpha == "auto" else [float(self.alpha)]
+        matrices, factors, stages = [normalised(layer.symmetric) for layer in layers], [], len(layers) + len(alphas)
+        for layer, matrix in zip(layers, matrices, strict=True):
+            report = stage(options.report, "Factorising the layers", len(factors), stages)
             h, _ = self._factorise(Symmetric(len(layer.nodes), matrix), k, rng, report)
-            edges.append(matrix * share)
-            factors.append(Factor(layer.nodes, h, self.alpha * share))
-        report = stage(options.report, "Factorising their consensus", len(layers), len(layers) + 1)
-        h, losses["consensus"] = self._factorise(Symmetric(n, layers.total(edges), factors), k, rng, report)
-        return Found(*exactly(largest_shares(h[part] for part in row_blocks(n)), k), losses, h)
+            factors.append(Factor(layer.nodes, h, layer.weight / total))
+        edges = layers.total([matrix * factor.weight for matrix, factor in zip(matrices, factors, strict=True)])
+
+        tried: list[Found] = []
+        for alpha in alphas:
+            report = stage(options.report, "Factorising their consensus", len(layers) + len(tried), stages)
+            weighted = [replace(factor, weight=factor.weight * alpha / (1 + alpha)) for factor in factors]
+            h, losses = self._factorise(Symmetric(n, edges / (1 + alpha), weighted), k, rng, report)
+            membership, verdict = exactly(largest_shares(h[part] for part in row_blocks(n)), k)
+            tried.append(Found(membership, verdict, {"consensus": losses}, h, chosen={"alpha": alpha}))
+        return tried[most_modular(layers, [found.membership for found in tried])]
 
     def _factorise(
         self, matrix: Symmetric, k: int, rng: np.random.Generator, report: Callable[[float], None]

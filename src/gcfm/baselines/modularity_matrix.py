@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from gcfm.baselines.layers import LIGHTEST, Layers, Slice, block_diagonal, contracted
 from gcfm.partition import indicator
+from gcfm.result import likeliest
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,3 +72,10 @@ class ModularityMatrix:
 
     def _group_degrees(self, groups: NDArray) -> sp.csr_array:
         return indicator(groups).T.tocsr() @ self.degrees
+
+
+def most_modular(layers: Layers, memberships: Sequence[sp.csr_array]) -> int:
+    """Which of these has the highest mean modularity over the layers. It tunes a setting without known labels."""
+    scales = np.array([layer.weight / np.abs(layer.arcs.data).sum() for layer in layers])
+    matrix = ModularityMatrix.of_copies(layers, scales)
+    return int(np.argmax([matrix.modularity(likeliest(one)[layers.copy_node]) for one in memberships]))

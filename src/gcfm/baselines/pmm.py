@@ -11,11 +11,10 @@ import numpy as np
 from gcfm.baselines.base import Baseline, Found, stage, unit_rows
 from gcfm.baselines.k_means import k_means
 from gcfm.baselines.layers import Layers, Slice
-from gcfm.baselines.modularity_matrix import ModularityMatrix
+from gcfm.baselines.modularity_matrix import ModularityMatrix, most_modular
 from gcfm.baselines.settings import Auto, check_choice, check_counts, check_memory
 from gcfm.baselines.spectrum import Factor, Symmetric, leading
 from gcfm.options import Options
-from gcfm.result import likeliest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,14 +66,13 @@ class PMM(Baseline):
         report = stage(options.report, "Finding what the layers share", len(layers), len(layers) + 1)
         values, embedding = leading(Symmetric(n, factors=factors), max(k - 1, 1), rng, report)
         embedding[:, values <= 1e-5] = 0
-        tried = {
-            scaled: k_means(unit_rows(embedding) if scaled else embedding, k, self.restarts, rng, options.report)
-            for scaled in ([False, True] if self.unit_rows == "auto" else [self.unit_rows])
-        }
-        scales = np.array([layer.weight / np.abs(layer.arcs.data).sum() for layer in layers])
-        judge = ModularityMatrix.of_copies(layers, scales)
-        best = max(tried, key=lambda scaled: judge.modularity(likeliest(tried[scaled][0])[layers.copy_node]))
-        return Found(*tried[best], embedding=embedding, chosen={"directions": int(count), "unit_rows": bool(best)})
+        scalings = [False, True] if self.unit_rows == "auto" else [bool(self.unit_rows)]
+        tried = [
+            k_means(unit_rows(embedding) if scaled else embedding, k, self.restarts, rng, options.report)
+            for scaled in scalings
+        ]
+        best = most_modular(layers, [membership for membership, _ in tried])
+        return Found(*tried[best], embedding=embedding, chosen={"directions": int(count), "unit_rows": scalings[best]})
 
 
 def _structure(layer: Slice, count: int, rng: np.random.Generator, report: Callable[[float], None]) -> Factor:
