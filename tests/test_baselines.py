@@ -209,6 +209,13 @@ def test_genlouvain_reports_the_modularity_of_its_labels_and_comes_near_the_best
     assert result.modularity > max(gcfm.modularity(result.network, labels) for labels in every) - 0.01
 
 
+@given(small_multiplexes(), st.integers(0, 99), st.floats(0.2, 3))
+def test_genlouvain_maximises_the_librarys_own_modularity_of_signed_layers(matrices, seed, resolution):
+    result = gcfm.detect(with_signs(matrices, seed), method=GenLouvain(restarts=1), resolution=resolution)
+    q = gcfm.modularity(result.network, result.labels, resolution)
+    assert -result.losses["negative modularity"][-1] == pytest.approx(q, abs=1e-9)
+
+
 @pytest.mark.parametrize(("order", "couplings"), [("categorical", 6), ("ordinal", 4)])
 def test_coupled_copies_can_differ_between_layers(order, couplings):
     layers = [cliques(6, 6), cliques(6, 6), cliques(5, 7)]

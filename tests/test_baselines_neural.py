@@ -146,7 +146,7 @@ def test_training_stops_when_the_loss_no_longer_falls():
 
 
 def test_a_loss_that_overflows_is_an_error():
-    with pytest.raises(gcfm.GcfmError, match="not finite"):
+    with pytest.raises(gcfm.GcfmError, match="the loss is"):
         gcfm.detect(gcfm.example_path(), 4, method=DMGI(rate=1e30))
 
 

@@ -23,11 +23,11 @@ TRUTH = np.repeat([0, 1, 2], [12, 10, 8])
 
 @pytest.fixture(scope="module", params=METHODS)
 def method(request):
-    """Each method with its defaults, but for fewer epochs, on which no promise depends."""
+    """Each method with its defaults, but for fewer epochs and narrower widths, on which no promise depends."""
     pytest.importorskip(METHODS[request.param][0])
     chosen = resolve(request.param)
-    brief = {field.name: 5 for field in dataclasses.fields(chosen) if field.name.endswith("epochs")}
-    return dataclasses.replace(chosen, **brief)
+    brief = {"epochs": 5, "pretraining_epochs": 5, "widths": (16, 16, 16, 10)}
+    return dataclasses.replace(chosen, **{name: value for name, value in brief.items() if hasattr(chosen, name)})
 
 
 def three_groups(n_layers=3, keep=0.8):

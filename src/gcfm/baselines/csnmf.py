@@ -66,7 +66,8 @@ class CSNMF(Baseline):
         n, k, total = layers.n_nodes, options.n_communities or 1, sum(layer.weight for layer in layers)
         check_memory(self.name, (len(layers.copy_node) + 5 * n) * k)
         alphas = [_PUBLISHED_ALPHA, _PUBLISHED_ALPHA * k / n] if self.alpha == "auto" else [float(self.alpha)]
-        matrices, factors, stages = [normalised(layer.symmetric) for layer in layers], [], len(layers) + len(alphas)
+        matrices, stages = [normalised(layer.symmetric) for layer in layers], len(layers) + len(alphas)
+        factors: list[Factor] = []
         for layer, matrix in zip(layers, matrices, strict=True):
             report = stage(options.report, "Factorising the layers", len(factors), stages)
             h, _ = self._factorise(Symmetric(len(layer.nodes), matrix), k, rng, report)

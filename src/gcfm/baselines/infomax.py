@@ -16,8 +16,8 @@ from gcfm.baselines.k_means import k_means
 from gcfm.baselines.layers import Layers
 from gcfm.baselines.settings import Auto, affordable, check_amount, check_counts, check_memory
 from gcfm.baselines.views import Views, attributes, structure
-from gcfm.errors import GcfmError
 from gcfm.model.estimator import _device
+from gcfm.model.optimiser import Adam
 from gcfm.options import Options, whole_number
 
 # Adam moves a weight by about the rate in each epoch, so the fewer the epochs, the higher the rate has to be.
@@ -102,20 +102,14 @@ class Infomax(Baseline):
         return Found(membership, verdict, {"training": losses}, embedding, weights, chosen)
 
     def _train(self, model: nn.Module, epochs: int, rate: float, options: Options) -> tuple[Epoch, list[float]]:
-        optimiser = torch.optim.Adam(model.parameters(), rate, weight_decay=self.weight_decay, fused=True)
+        optimiser = Adam(model.parameters(), weight_decay=self.weight_decay, fused=True)
         losses, lowest = list[float](), 0
         while len(losses) < epochs and len(losses) <= lowest + self.patience:
             options.report("Training", 0.1 + 0.8 * len(losses) / epochs)
             now = model()
-            losses.append(now.loss.item())
-            if not np.isfinite(losses[-1]):
-                raise GcfmError(f"the loss of {self.name} is not finite at epoch {len(losses)}; try a lower rate")
-            if losses[-1] <= losses[lowest]:
-                lowest = len(losses) - 1
-                best = Epoch(now.loss.detach(), now.embedding.detach().clone(), now.layer_weights)
-            optimiser.zero_grad()
-            now.loss.backward()
-            optimiser.step()
+            if not losses or now.loss.item() <= losses[lowest]:
+                lowest, best = len(losses), Epoch(now.loss.detach(), now.embedding.detach().clone(), now.layer_weights)
+            losses.append(optimiser.step(now.loss, rate))
         return best, losses
 
 

@@ -91,11 +91,12 @@ def leading(
         return values[::-1][:count], vectors[:, ::-1][:, :count].astype(np.float32)
 
     radius = 1.15 * _spectral_radius(matrix, rng) or 1.0
-    low = -radius if matrix.sparse.nnz else 0.0  # factors alone are only ever added with positive weights
+    definite = not matrix.sparse.nnz and all(np.min(factor.weight) >= 0 for factor in matrix.factors)
     y, cut, spent = rng.standard_normal((n, width), np.float32), radius / 4, 0
     products = affordable("auto", 2e11, matrix.cost * width, 16, 600)
     while spent < products:
         report(spent / products)
+        low = 0.0 if definite else -radius
         centre, half = (cut + low) / 2, (cut - low) / 2
         degree = int(np.clip(np.arccosh(_MOST_GAIN) / np.arccosh((radius - centre) / half), 1, _HIGHEST_DEGREE))
         y = _orthonormal(_filtered(matrix, y, centre, half, degree))
@@ -106,7 +107,7 @@ def leading(
         if (_lengths(image) <= _TOLERANCE * np.maximum(values[:count], radius / 100)).all():
             break
         radius = max(radius, 1.05 * np.abs(values).max())
-        low, cut = -radius if low else 0.0, max(values[-1], radius / 1000)
+        cut = max(values[-1], radius / 1000)
     return values[:count], np.ascontiguousarray(y[:, :count])
 
 
@@ -134,7 +135,7 @@ def _filtered(matrix: Symmetric, y: Block, centre: float, half: float, degree: i
 
 
 def _orthonormal(y: Block) -> Block:
-    """An orthonormal basis of the columns. A second pass restores what round-off lost if they were nearly dependent."""
+    """An orthonormal basis of the columns. Further passes repair the round-off if they were nearly dependent."""
     for _ in range(3):
         gram = inner(y, y)
         scale = 1 / np.sqrt(gram.diagonal())

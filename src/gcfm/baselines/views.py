@@ -30,14 +30,11 @@ _SPARSE_COST = 6
 
 
 def attributes(features: Features, layers: Layers, row_norm: str) -> Matrix:
-    """Counts with rows of norm 1. Measurements are standardised instead, to rows of mean square length 1."""
-    known, matrix = features.known[layers.placed], features.matrix[layers.placed]
-    if sp.issparse(matrix):
+    """Counts with rows of norm 1. Other attributes keep their proportions, with rows of mean square length 1."""
+    matrix: Any = features.matrix[layers.placed]
+    if sp.issparse(matrix) and matrix.data.min(initial=0) >= 0:
         return sp.csr_array(normalize(matrix, row_norm), dtype=np.float32)
-    values, scaled = matrix[known].astype(np.float64), np.zeros(matrix.shape, np.float32)
-    if len(values):
-        scaled[known] = (values - values.mean(0)) / (np.maximum(values.std(0), 1e-30) * np.sqrt(values.shape[1]))
-    return scaled
+    return matrix * np.float32(np.sqrt(layers.n_nodes / ((matrix * matrix).sum() or 1)))
 
 
 def structure(layers: Layers, k: int, rng: np.random.Generator, report: Callable[[float], None]) -> Matrix:
@@ -46,12 +43,12 @@ def structure(layers: Layers, k: int, rng: np.random.Generator, report: Callable
     Its k columns are those that the theory of spectral clustering calls for. Further ones would be noise, and yet as
     smooth over the edges as the signal, so that infomax could not tell them from it.
     """
-    total = layers.total([_tempered(layer) for layer in layers])
+    total = layers.total([tempered(layer) for layer in layers])
     _, vectors = leading(Symmetric(layers.n_nodes, normalised(total, total.sum() / layers.n_nodes)), k, rng, report)
     return unit_rows(vectors)
 
 
-def _tempered(layer: Slice) -> sp.csr_array:
+def tempered(layer: Slice) -> sp.csr_array:
     """Undirected, with weights log(1 + w / median) scaled to a mean of 1. An unweighted layer stays as it is."""
     matrix = layer.symmetric.copy()
     matrix.data = np.log1p(matrix.data / np.median(matrix.data))
@@ -122,7 +119,7 @@ class Views:
         self.n, self.device, self.x, self.each = layers.n_nodes, device, Constant(x, device), list[View]()
         widest = max(layers, key=lambda layer: len(layer.nodes))  # it also holds the nodes that have only attributes
         for layer in layers:
-            matrix, nodes, rows = _tempered(layer).tocoo(), None, self.x
+            matrix, nodes, rows = tempered(layer).tocoo(), None, self.x
             if layer is widest or len(layer.nodes) >= _WIDE * self.n:
                 matrix = sp.coo_array((matrix.data, (layer.nodes[matrix.row], layer.nodes[matrix.col])), (self.n,) * 2)
             else:
