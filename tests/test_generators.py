@@ -61,6 +61,10 @@ def test_mlfr_degrees_follow_the_power_law():
     assert np.polyfit(np.log(np.arange(8, 30)), np.log(count[8:30]), 1)[0] == pytest.approx(-2.5, abs=0.15)
 
 
+def test_a_vast_range_of_sizes_with_a_steep_law():
+    assert mlfr(150_000, 1, 1, mean_degree=2, max_size=10**20, size_exponent=4).n_communities > 30_000
+
+
 def test_the_first_layer_is_wired_at_random_and_the_others_repeat_it():
     network = mlfr(4000, 2, 0.5, min_size=1000, max_size=2000).network
     first, degree = network.layers[0], degrees(network, 0)

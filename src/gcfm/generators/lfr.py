@@ -16,6 +16,7 @@ from gcfm.options import whole_number
 from gcfm.partition import members
 
 _SMALLEST_COMMUNITY = 3
+_LARGEST_URN = 10**9 - 1  # that NumPy draws from without replacement
 
 
 def mlfr(
@@ -88,16 +89,8 @@ def mlfr(
     inside = np.floor((1 - mixing) * degree + rng.random(n)).astype(np.int32)
     outside = degree - inside
     need = _size_for(inside)
-    usual = int(_size_for(max_degree))
-    low = max(_SMALLEST_COMMUNITY, int(degree.min()))
-    if max_size is not None:
-        low = min(low, whole_number("the largest community size", max_size, _SMALLEST_COMMUNITY))
-    if min_size is not None:
-        low = whole_number("the smallest community size", min_size, _SMALLEST_COMMUNITY)
-    high = max(usual, 2 * low) if max_size is None and low > usual else max_size or usual
-    if low > high:
-        raise InputError(f"the smallest community size, {low:,}, is above the largest, {high:,}")
-    labels = _seated(need, _sizes(need, low, high, max_size or n, size_exponent, rng), rng)
+    low, high = _size_range(min_size, max_size, int(degree.min()), max_degree)
+    labels = _seated(need, _sizes(need, low, high, min(max_size or n, n), size_exponent, rng), rng)
 
     # Nodes are wired in the order of their communities, which keeps memory access local.
     node, start = members(labels, labels.max() + 1)
@@ -121,6 +114,18 @@ def mlfr(
 def _size_for(internal_degree: ArrayLike) -> NDArray:
     """The smallest community that leaves a node some choice of neighbours."""
     return np.asarray(internal_degree) * 11 // 10 + 1
+
+
+def _size_range(min_size: int | None, max_size: int | None, min_degree: int, max_degree: int) -> tuple[int, int]:
+    low, high = max(_SMALLEST_COMMUNITY, min_degree), int(_size_for(max_degree))
+    if min_size is not None:
+        low = whole_number("the smallest community size", min_size, _SMALLEST_COMMUNITY)
+    if max_size is None:
+        return low, high if low <= high else 2 * low
+    high = whole_number("the largest community size", max_size, _SMALLEST_COMMUNITY)
+    if min_size is not None and low > high:
+        raise InputError(f"the smallest community size, {low:,}, is above the largest, {high:,}")
+    return min(low, high), high
 
 
 def _degrees(n: int, mean: float, top: int, exponent: float, rng: np.random.Generator) -> NDArray[np.int32]:
@@ -166,6 +171,7 @@ def _sizes(need: NDArray, low: int, high: int, limit: int, exponent: float, rng:
         sizes = sizes[: np.clip(np.count_nonzero(sizes.cumsum() - sizes // 2 <= n), fewest, most)]
         short = n - int(sizes.sum())
         slack = high - sizes if short > 0 else sizes - np.append(first, np.full(len(sizes) - 1, low))
+        slack = np.diff(np.minimum(slack.cumsum(), _LARGEST_URN), prepend=0)
         sizes += np.sign(short) * rng.multivariate_hypergeometric(slack, abs(short))
         if merged := _merged_to_fit(sorted(sizes.tolist()), needy, limit):
             return np.sort(merged)[::-1]

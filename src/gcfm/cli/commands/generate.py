@@ -99,7 +99,7 @@ def run(args: Namespace) -> None:
         said = [f"{counted(made.n_communities, 'community', 'communities')}, measured mixing {made.mixing:.3f}"]
         said += [f"The {what} is in {place.path}." for what, place in places.items() if place.path != outputs.STDOUT]
         said += [] if "truth" in places else ["The truth was not written; name a file for it with --truth."]
-        print(paragraphs(what_was_read(made.network), said), file=sys.stderr)
+        print(paragraphs([what_was_read(made.network)[0], *said]), file=sys.stderr)
 
 
 def _beside(output: Path) -> Path | None:
