@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,11 +49,11 @@ class Pairs:
         tally: Counter[str] = Counter()
         u, v, w = _usable(nodes, name, u, v, w, tally)
         bits = len(nodes).bit_length()
-        key, w = _add_repeats(*_sorted(u, v, w, bits), tally)
-        if w is not None and not np.isfinite(w).all():
-            raise InputError(f"layer {name!r}: repeated rows add up to a weight too large to represent")
-        reverse = np.zeros(len(key), bool)
-        np.equal(key[1:] ^ key[:-1], 1, out=reverse[1:])
+        key, w = _sorted(u, v, w, bits)
+        if (repeat := _compare_neighbours(key, 0)).any():
+            tally["repeated rows added up"] += int(np.count_nonzero(repeat))
+            key, w = _add_up(key, w, repeat, tally)
+        reverse = _compare_neighbours(key, 1)
         mirrored = True
         if w is not None:
             at = np.flatnonzero(reverse)
@@ -70,29 +70,29 @@ class Pairs:
     def undirected(self) -> Edges:
         key, weight = self.key, self.weight
         if both_ways := int(np.count_nonzero(self.reverse)):
-            first = np.flatnonzero(~self.reverse)
-            key = key[first]
             if weight is None or self.mirrored:
                 self.tally["pairs listed both ways and read as one edge"] += both_ways
-                weight = None if weight is None else weight[first]
+                first = np.flatnonzero(~self.reverse)
+                key, weight = key[first], None if weight is None else weight[first]
             else:
                 self.tally["pairs listed both ways and read as one edge, with the sum of both weights"] += both_ways
-                key, weight = _sum_runs(key, weight, first, self.tally)
-                if not np.isfinite(weight).all():
-                    raise InputError("the two directions of a pair add up to a weight too large to represent")
+                key, weight = _add_up(key, weight, self.reverse, self.tally)
         return *self._ends(key), np.ones(len(key)) if weight is None else weight
 
     def directed(self) -> Edges:
-        backward = (self.key & 1).astype(bool)
-        (low, high), (back_low, back_high) = self._ends(self.key[~backward]), self._ends(self.key[backward])
-        w = self.weight
-        weight = np.ones(len(backward)) if w is None else np.concatenate([w[~backward], w[backward]])
-        return np.concatenate([low, back_high]), np.concatenate([high, back_low]), weight
+        """The arcs that run from low to high, and then the others."""
+        backward = np.bitwise_and(self.key, 1, dtype=np.uint8, casting="unsafe").view(bool)
+        order, n_forward = np.argsort(backward, kind="stable"), len(backward) - np.count_nonzero(backward)
+        source, target = self._ends(self.key[order])
+        source[n_forward:], target[n_forward:] = target[n_forward:], source[n_forward:].copy()
+        return source, target, np.ones(len(order)) if self.weight is None else self.weight[order]
 
     def _ends(self, key: NDArray) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        high = (key >> 1).astype(np.int32)
+        low, high = np.empty(len(key), np.int32), np.empty(len(key), np.int32)
+        np.right_shift(key, self.bits + 1, out=low, casting="unsafe")
+        np.right_shift(key, 1, out=high, casting="unsafe")
         high &= (1 << self.bits) - 1
-        return (key >> (self.bits + 1)).astype(np.int32), high
+        return low, high
 
 
 def _usable(
@@ -111,13 +111,12 @@ def _usable(
             "expected a finite number"
         )
     else:
-        w = w.astype(np.float64, copy=False)
         if least <= 0:
             zero = (w == 0) & ~out
             tally["rows of weight zero left out"] += int(np.count_nonzero(zero))
             out |= zero
         if least < 0:
-            noise = _round_off(np.where(out, 0, w), max(most, -least)) & ~out
+            noise = _round_off(np.where(out, 0, w).astype(np.float64, copy=False), max(most, -least)) & ~out
             tally["weights within round-off of zero left out"] += int(np.count_nonzero(noise))
             out |= noise
     if not out.any():
@@ -136,39 +135,55 @@ def _round_off(w: NDArray[np.float64], largest: float) -> NDArray[np.bool_]:
 def _sorted(u: NDArray, v: NDArray, w: NDArray | None, bits: int) -> tuple[NDArray, NDArray | None]:
     """Sorting plain integers is several times faster than an argsort, so a row's number rides in its key if it fits."""
     row_bits = 0 if w is None else len(u).bit_length()
-    key: NDArray = np.minimum(u, v).astype(np.uint32 if 2 * bits + 1 + row_bits <= 32 else np.uint64)
-    key <<= bits
-    key |= np.maximum(u, v).view(np.uint32)
-    key <<= 1
-    key |= u > v
-    if w is None:
-        key.sort()
-        return key, None
-    if 2 * bits + 1 + row_bits > 64:
+    rides = 2 * bits + 1 + row_bits <= 64
+    key: NDArray = np.empty(len(u), np.uint32 if 2 * bits + 1 + row_bits <= 32 else np.uint64)
+    for rows in _blocks(len(u)):
+        part = key[rows]
+        part[:] = np.minimum(u[rows], v[rows])
+        part <<= bits
+        part |= np.maximum(u[rows], v[rows]).view(np.uint32)
+        part <<= 1
+        part |= u[rows] > v[rows]
+        if row_bits and rides:
+            part <<= row_bits
+            part |= np.arange(rows.start, rows.start + len(part), dtype=key.dtype)
+    if w is not None and not rides:
         order = np.argsort(key, kind="stable")
-        return key[order], w[order]
-    key <<= row_bits
-    key |= np.arange(len(u), dtype=key.dtype)
+        return key[order], w[order].astype(np.float64, copy=False)
     key.sort()
-    return key >> row_bits, w[(key & ((1 << row_bits) - 1)).astype(np.intp)]
+    if w is None:
+        return key, None
+    weight = np.empty(len(u))
+    for rows in _blocks(len(u)):
+        weight[rows] = w[(key[rows] & ((1 << row_bits) - 1)).astype(np.intp)]
+    key >>= row_bits
+    return key, weight
 
 
-def _add_repeats(key: NDArray, w: NDArray | None, tally: Counter[str]) -> tuple[NDArray, NDArray | None]:
-    new = np.ones(len(key), bool)
-    np.not_equal(key[1:], key[:-1], out=new[1:])
-    if new.all():
-        return key, w
-    first = np.flatnonzero(new)
-    tally["repeated rows added up"] += len(key) - len(first)
-    return _sum_runs(key[first], np.ones(len(key)) if w is None else w, first, tally)
+def _blocks(n: int) -> Iterator[slice]:
+    """Ranges of rows whose temporary arrays stay in the cache."""
+    return (slice(start, start + (1 << 15)) for start in range(0, n, 1 << 15))
 
 
-def _sum_runs(key: NDArray, w: NDArray, first: NDArray, tally: Counter[str]) -> tuple[NDArray, NDArray]:
-    """Add up the weights from each position in `first` to the next. Sums that cancel out are no edges."""
+def _compare_neighbours(key: NDArray, difference: int) -> NDArray[np.bool_]:
+    """Whether each key differs from the one before it in just these bits."""
+    found = np.zeros(len(key), bool)
+    for rows in _blocks(len(key) - 1):
+        found[1:][rows] = key[1:][rows] ^ key[:-1][rows] == difference
+    return found
+
+
+def _add_up(key: NDArray, w: NDArray | None, later: NDArray[np.bool_], tally: Counter[str]) -> tuple[NDArray, NDArray]:
+    """Add the weight of each `later` row to the row before it. Sums that cancel out are no edges."""
+    rows, first = np.flatnonzero(later), ~later
+    into = rows - np.arange(1, len(rows) + 1)
+    key, sums = key[first], np.ones(len(key) - len(rows)) if w is None else w[first]
     with np.errstate(over="ignore", invalid="ignore"):
-        sums = np.add.reduceat(w, first)
-    if w.min() > 0:
+        np.add.at(sums, into, 1.0 if w is None else w[rows])
+    if not np.isfinite(sums[into]).all():
+        raise InputError("rows for the same pair add up to a weight too large to represent")
+    if w is None or w.min() > 0:
         return key, sums
-    cancelled = np.abs(sums) <= 1e-12 * np.maximum.reduceat(np.abs(w), first)
+    cancelled = np.abs(sums) <= 1e-12 * np.maximum.reduceat(np.abs(w), np.flatnonzero(first))
     tally["pairs left out because their weights cancel"] += int(np.count_nonzero(cancelled))
     return key[~cancelled], sums[~cancelled]

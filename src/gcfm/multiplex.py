@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from gcfm.errors import InputError
 from gcfm.limits import check_size
@@ -115,13 +115,10 @@ class Multiplex:
         """
         check_size(len(nodes), len(layer_names))
         u, v, w = _rows(len(nodes), source, target, weight)
-        s = _indices(layer, len(layer_names), "layer").astype(np.min_scalar_type(len(layer_names)))
+        s = _indices(layer, len(layer_names), "layer", np.min_scalar_type(len(layer_names)))
         if s.shape != u.shape:
             raise InputError("source, target, layer and weight must have the same length")
-        order = np.argsort(s, kind="stable") if (s[1:] < s[:-1]).any() else None
-        starts = np.searchsorted(s, np.arange(len(layer_names) + 1, dtype=s.dtype), sorter=order)
-        parts = (slice(low, high) if order is None else order[low:high] for low, high in pairwise(starts))
-        rows = ((u[part], v[part], None if w is None else w[part]) for part in parts)
+        rows = ((u[part], v[part], None if w is None else w[part]) for part in _by_layer(s, len(layer_names)))
         return cls.from_layers(nodes, layer_names, rows, directed=directed, notes=notes, attributes=attributes)
 
     @classmethod
@@ -232,11 +229,21 @@ def _check_distinct(names: Sequence[Hashable], kind: str) -> None:
         raise InputError(f"the {kind} name {Counter(names).most_common(1)[0][0]!r} is used more than once")
 
 
-def _indices(values: ArrayLike, size: int, what: str) -> NDArray[np.int32]:
+def _indices(values: ArrayLike, size: int, what: str, dtype: DTypeLike = np.int32) -> NDArray:
     array = np.asarray(values)
     if array.ndim != 1 or (array.size and (array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= size)):
         raise InputError(f"{what} must be a list of whole numbers from 0 to {size - 1}")
-    return array.astype(np.int32, copy=False)
+    return array.astype(dtype, copy=False)
+
+
+def _by_layer(layer: NDArray, n_layers: int) -> Iterator[slice | NDArray[np.intp]]:
+    """The rows of each layer. For a few layers, a pass for each is faster and smaller than a sort."""
+    in_order = not (layer[1:] < layer[:-1]).any()
+    if not in_order and n_layers <= 8:
+        return (np.flatnonzero(layer == at) for at in range(n_layers))
+    order = None if in_order else np.argsort(layer, kind="stable")
+    starts = np.searchsorted(layer, np.arange(n_layers + 1, dtype=layer.dtype), sorter=order)
+    return (slice(low, high) if order is None else order[low:high] for low, high in pairwise(starts))
 
 
 def _rows(n_nodes: int, source: ArrayLike, target: ArrayLike, weight: ArrayLike | None) -> _Rows:

@@ -6,8 +6,10 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,11 +18,13 @@ import pyarrow.csv
 from gcfm.readers.files import Bytes, File, text_lines
 from gcfm.readers.numbers import is_number
 from gcfm.readers.options import Options
-from gcfm.readers.table import HEAD, IsHeader, Table, text_cells
+from gcfm.readers.table import HEAD, IsHeader, Table, text_arrays
 
 _DELIMITERS = "\t;|, "  # in order of preference; the space stands for any run of spaces and tabs
 _COMMENT_MARKS = ("#", "%", "//")
 _HEAD_CHARACTERS = 1 << 20
+_BLOCK = 1 << 21  # bytes that are parsed at a time
+_LARGE, _MANY_ROWS = 1 << 27, 10_000  # the bytes, and the rows in a block, from which a compiled kernel pays
 _OPEN_QUOTE = "is a quotation mark left open?"
 
 
@@ -85,43 +89,63 @@ class _Text:
 
     def parse(self) -> tuple[list[pa.ChunkedArray], int]:
         """The columns, and the number of comment lines among the rows."""
-        comments = []
+        above = re.match(rb"(?:[^\r\n]*(?:\r\n|\r|\n|$)){%d}" % self.shape.start, self.data)
+        body = pa.py_buffer(self.data)[above.end() if above else 0 :]
+        quoted, comments = self.data.find(b'"') >= 0, []
 
         def on_odd_row(row: pyarrow.csv.InvalidRow) -> str:
             fields = _fields(row.text, self.delimiter)
-            comments.append(any(fields))
-            return "skip" if self._passed_over(fields) and "\n" not in row.text else "error"
+            if passed := self._passed_over(fields) and "\n" not in row.text:
+                comments.append(any(fields))
+            return "skip" if passed else "error"
 
         names = [str(at) for at in range(self.shape.width)]
-        above = re.match(rb"(?:[^\r\n]*(?:\r\n|\r|\n|$)){%d}" % self.shape.start, self.data)
-        body = pa.py_buffer(self.data)[above.end() if above else 0 :]
-        quoted = self.data.find(b'"') >= 0
         try:
-            cells = pyarrow.csv.read_csv(
+            batches = pyarrow.csv.open_csv(
                 body if body.size else pa.py_buffer(b"\n"),
-                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
+                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.delimiter, newlines_in_values=quoted, invalid_row_handler=on_odd_row
                 ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-            ).columns
+            )
+            return self._gather((batch.columns for batch in batches), quoted), sum(comments)
         except pa.ArrowInvalid:
-            cells = self._parse_slowly()
-        if quoted:
-            self._check_quotes(cells)
-        if self.delimiter == " ":
-            return self._without_remarks(cells), sum(comments)
-        return cells, sum(comments)
+            # Arrow stops at a row with too many fields even if they are empty, and cannot say on which line.
+            rows = (fields for _, fields in self._rows())
+            blocks = iter(lambda: list(islice(rows, 100_000)), [])
+            return self._gather((text_arrays(block, self.shape.width) for block in blocks), quoted), sum(comments)
 
     def place(self, row: int) -> str:
-        return f"line {self.shape.start if row < 0 else next(islice(self._rows(), row, None), (0,))[0]}"
+        return f"line {self.shape.start if row < 0 else self._line(row)}"
 
-    def _parse_slowly(self) -> list[pa.ChunkedArray]:
-        """Arrow stops at a row with too many fields even if they are empty, and cannot say on which line."""
-        rows, blocks = (fields for _, fields in self._rows()), [text_cells([], self.shape.width)]
-        while block := list(islice(rows, 100_000)):
-            blocks.append(text_cells(block, self.shape.width))
-        return [pa.chunked_array([part.chunk(0) for part in parts]) for parts in zip(*blocks, strict=True)]
+    def _line(self, row: int) -> int:
+        return next(islice(self._rows(), row, None), (0,))[0]
+
+    def _gather(self, batches: Iterator[list[pa.Array]], quoted: bool) -> list[pa.ChunkedArray]:
+        """Join batches of rows. Other threads shrink those of a large file to numbers while the next are parsed."""
+        columns: list[Any] = [[] for _ in range(self.shape.width)]
+        n_rows, busy = 0, []
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            for batch in batches:
+                if quoted:
+                    self._check_quotes(batch[-1], n_rows)
+                if self.delimiter == " ":
+                    batch[0] = _with_remarks_marked(batch[0])
+                if not n_rows and len(self.data) >= _LARGE and len(batch[0]) >= _MANY_ROWS:
+                    columns = [_store_for(cells, len(batch[0]) * (len(self.data) // _BLOCK + 1)) for cells in batch]
+                for future in busy:
+                    future.result()
+                busy = []
+                for column, cells in zip(columns, batch, strict=True):
+                    if isinstance(column, list):
+                        column.append(cells)
+                    else:
+                        busy.append(pool.submit(column.append, cells))
+                n_rows += len(batch[0])
+            for future in busy:
+                future.result()
+        return [pa.chunked_array(x, pa.string()) if isinstance(x, list) else pa.chunked_array([x.encoded()]) for x in columns]
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         """The rows that `parse` gives, each with the line that it starts on."""
@@ -146,22 +170,31 @@ class _Text:
         """For a row of the wrong width. One of the right width may start with a name such as #tag."""
         return not any(fields) or fields[0].startswith(_COMMENT_MARKS) or fields == ["\x1a"]
 
-    def _without_remarks(self, cells: list[pa.ChunkedArray]) -> list[pa.ChunkedArray]:
-        """Where spaces separate fields, a comment with as many words as there are columns has lost its space."""
-        if all(self.data.find(mark.encode() + b" ") < 0 for mark in _COMMENT_MARKS):
-            return cells
-        return [pc.if_else(pc.is_in(cells[0], pa.array(_COMMENT_MARKS)), "# -", cells[0]), *cells[1:]]
-
-    def _check_quotes(self, cells: list[pa.ChunkedArray]) -> None:
+    def _check_quotes(self, last_column: pa.Array, first_row: int) -> None:
         """An open quotation mark swallows the rows after it, which in the last column upsets no count of fields.
 
         So a field may span lines only if it does not continue like a row.
         """
-        like_a_row = rf"[\r\n]([^\r\n]*[{self.delimiter}]){{{min(self.shape.width - 1, 1000)}}}|[\r\n]$"
-        row = pc.index(pc.match_substring_regex(cells[-1], like_a_row), True).as_py()
+        if b"\n" not in (text := bytes(last_column.buffers()[2] or b"")) and b"\r" not in text:
+            return
+        like_a_row = rf"[\r\n]([^\r\n]*[{re.escape(self.delimiter)}]){{{min(self.shape.width - 1, 100)}}}|[\r\n]$"
+        row = pc.index(pc.match_substring_regex(last_column, like_a_row), True).as_py()
         if row >= 0:
-            line = next(islice(self._rows(), row, None), (0,))[0]
-            raise self.file.fault(line, f"a field runs past the end of the line; {_OPEN_QUOTE}")
+            raise self.file.fault(self._line(first_row + row), f"a field runs past the end of the line; {_OPEN_QUOTE}")
+
+
+def _store_for(sample: pa.Array, n_rows: int) -> Any:
+    """What holds a column of a large file: an interner if its texts recur, as names do, or else a list of chunks."""
+    from gcfm.readers.interning import Interner
+
+    measured = pc.match_substring_regex(sample[:100], r"^-?\d*[.,]\d{4}").true_count
+    return [] if measured or len(sample.unique()) > 0.999 * len(sample) else Interner(n_rows)
+
+
+def _with_remarks_marked(first_column: pa.Array) -> pa.Array:
+    """Where spaces separate fields, a comment with as many words as there are columns has lost its space."""
+    marks = pc.is_in(first_column, pa.array(_COMMENT_MARKS))
+    return pc.if_else(marks, "# -", first_column) if marks.true_count else first_column
 
 
 def _head(file: File) -> list[str]:

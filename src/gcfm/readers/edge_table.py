@@ -73,6 +73,8 @@ def _shared(columns: list[Column], sort: bool) -> tuple[pa.Array, list[NDArray[n
         rank = np.empty(len(order), np.int32)
         rank[order] = np.arange(len(order))
         names, position = names.take(order), rank[position]
+    else:
+        position = position.astype(np.min_scalar_type(len(names)))
     parts = np.split(position, np.cumsum([len(array) for array in values[:-1]], dtype=np.intp))
     return names, [pa.array(part).take(column.index).to_numpy() for part, column in zip(parts, columns, strict=True)]
 

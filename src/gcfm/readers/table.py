@@ -138,7 +138,7 @@ class Table:
     def column(self, at: int) -> Column:
         """A column as names. Gaps are empty text."""
         if at not in self._columns:
-            values, index = _distinct(_as_names(self.cells[at]))
+            values, index = distinct(self.cells[at])
             self._columns[at] = Column(_trimmed(values) if self.typed_by_hand else values, index)
         return self._columns[at]
 
@@ -149,14 +149,15 @@ class Table:
             raise self.fault(row, f"the {role} is empty; expected a name")
         return column
 
-    def numbers(self, at: int, role: str, gaps: bool = False) -> NDArray[np.float64]:
+    def numbers(self, at: int, role: str, gaps: bool = False) -> NDArray:
         """A column of finite numbers. With `gaps`, NaN stands for a cell that is empty or says so."""
         cells = self.cells[at]
         if not (self.semicolons or self.decimal == ","):
             try:
-                found = cells.cast(pa.float64(), safe=False).to_numpy()
+                plain = cells.chunk(0).dictionary if _is_encoded(cells) else cells
+                found = plain.cast(pa.float64(), safe=False).to_numpy()
                 if np.isfinite(found).all():
-                    return found
+                    return _spread(found, cells.chunk(0).indices) if _is_encoded(cells) else found
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
                 pass
         column = self.column(at)
@@ -187,8 +188,12 @@ class Table:
         return cells.cast(pa.float64()).to_numpy()
 
 
+def text_arrays(rows: Sequence[Sequence[str]], width: int) -> list[pa.Array]:
+    return [pa.array([row[at] for row in rows], pa.string()) for at in range(width)]
+
+
 def text_cells(rows: Sequence[Sequence[str]], width: int) -> list[pa.ChunkedArray]:
-    return [pa.chunked_array([[row[at] for row in rows]], pa.string()) for at in range(width)]
+    return [pa.chunked_array([array]) for array in text_arrays(rows, width)]
 
 
 def _as_names(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -211,11 +216,29 @@ def _as_names(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pa.chunked_array([[as_text(value) for value in cells.to_pylist()]], pa.string())
 
 
-def _distinct(cells: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
-    chunks = pc.dictionary_encode(cells).chunks
+def distinct(cells: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
+    """The distinct names in a column, and each row's position among them."""
+    if _is_encoded(cells):
+        values, index = cells.chunk(0).dictionary, cells.chunk(0).indices.to_numpy()
+        used = np.zeros(len(values), bool)
+        used[index] = True
+        return (values, index) if used.all() else (values.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[index])
+    chunks = pc.dictionary_encode(cells := _as_names(cells)).chunks
     if not chunks:
         return pa.array([], cells.type), np.zeros(0, np.int32)
     return chunks[-1].dictionary, np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
+
+
+def _spread(values: NDArray[np.float64], index: pa.Array) -> NDArray:
+    """Each row's number. Small counts take a byte each, as fresh memory costs more time than converting them later."""
+    small = values.astype(np.uint8) if 0 <= values.min(initial=0) and values.max(initial=0) < 256 else values
+    return pa.array(small if np.array_equal(small, values) else values).take(index).to_numpy()
+
+
+def _is_encoded(cells: pa.ChunkedArray) -> bool:
+    """Whether a column is already stored as its distinct texts, as those of large files are."""
+    plain = cells.type == pa.dictionary(pa.int32(), pa.string()) and cells.num_chunks == 1
+    return plain and not (cells.null_count or cells.chunk(0).dictionary.null_count)
 
 
 def _trimmed(values: pa.Array) -> pa.Array:
