@@ -50,12 +50,20 @@ def open_node_table(source: Any, options: Options = DEFAULTS) -> Table:
     if hasattr(source, "to_frame") and hasattr(source, "index"):
         source = source.rename_axis(source.index.name or "node").to_frame(source.name or "value")
     if is_frame(source) or isinstance(source, Mapping):
-        return frame_table(source, "the node table")
+        return frame_table(source, "the node table", keyed=_is_keyed_by_index(source))
     if not (isinstance(source, str | os.PathLike | File) or hasattr(source, "read")):
         raise InputError(f"cannot read a {type(source).__name__} as a node table; expected a path or a data frame")
     file = source if isinstance(source, File) else File(source, options.encoding)
     tables = open_tables(file, options, lambda names: find(names, _KEYS) is not None)
     return min(tables, key=lambda table: (key(table.name) not in NODE_TABLE_NAMES, table.header is None))
+
+
+def _is_keyed_by_index(frame: Any) -> bool:
+    """Whole numbers in the index of a pandas frame are names, unless they only count rows or a column is the key."""
+    if not hasattr(frame, "iloc") or find([str(name) for name in frame.columns], _KEYS) is not None:
+        return False
+    numbers_only = all(dtype.kind in "bf" for dtype in frame.dtypes)
+    return numbers_only or frame.shape[1] == 1 or not np.array_equal(frame.index, np.arange(len(frame)))
 
 
 def node_columns(table: Table, nodes: Sequence[Hashable] | None) -> tuple[list[Hashable], dict[str, NDArray]]:

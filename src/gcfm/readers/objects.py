@@ -54,7 +54,11 @@ def _has_two_rows(source: Any) -> bool:
 
 def _layer_name(name: Any) -> str:
     """PyTorch Geometric names a relation by the type of its sources, its own name and the type of its targets."""
-    return str(name[1] if isinstance(name, tuple) and len(name) == 3 and name[0] == name[2] else name)
+    if not (isinstance(name, tuple) and len(name) == 3):
+        return str(name)
+    if name[0] != name[2]:
+        raise InputError(f"the relation {name} joins different types of node; expected layers that share their nodes")
+    return str(name[1])
 
 
 def _read_whole(source: Any, name: str, options: Options) -> Draft | None:
