@@ -32,16 +32,19 @@ FILES = {
     "pajek.net": """% made by hand\n*Vertices 4\n1 "Ann Lee" 0.1 0.2\n2 Zoë\n3 "007"\n4 Di
 *Arcs :1 "work"\n1 2 2 c Blue\n*Edges :2 "home"\n*Arcslist\n1: 2 3\n*Edges\n2: 1 3 [1-5]
 *Vector age.vec\n*Vertices 4\n30\n1\n2\n3\n""",
-    "project.paj": """*Network work\n*Vertices 4\n1 "Ann Lee"\n2 Zoë\n3 007\n4 Di\n*Matrix\n0 2 0 0\n0 0 1 0\n0 0 0 0\n0 0 0 0
+    "project.paj": """*Network work\n*Vertices 4\n1 "Ann Lee"\n2 Zoë\n3 007\n4 Di\n*Matrix
+0 2 0 0\n0 0 1 0\n0 0 0 0\n0 0 0 0
 *Network home\n*Vertices 2\n1 007\n2 "Ann Lee"\n*Edges\n1 2\n""",
     "igraph.graphml": """<?xml version="1.0"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 <key id="n" for="node" attr.name="name" attr.type="string"/><key id="a" for="node" attr.name="age" attr.type="int"/>
 <key id="t" for="edge" attr.name="type"><default>work</default></key><key id="w" for="edge" attr.name="Weight"/>
 <graph edgedefault="directed"><edge source="n0" target="n1"><data key="w">2</data></edge>
-<node id="n0"><data key="n">Ann Lee</data><data key="a">30</data></node><node id="n1"><data key="n">Zo&#235;</data></node>
+<node id="n0"><data key="n">Ann Lee</data><data key="a">30</data></node>
+<node id="n1"><data key="n">Zo&#235;</data></node>
 <node id="n2"><data key="n">007</data></node><node id="n3"><data key="n">Di</data></node><edge source="n1" target="n2"/>
 <edge source="n0" target="n2" directed="false"><data key="t">home</data></edge></graph></graphml>""",
-    "gephi.gexf": """<gexf xmlns="http://gexf.net/1.3"><graph defaultedgetype="directed"><nodes><node id="0" label="Ann Lee"/>
+    "gephi.gexf": """<gexf xmlns="http://gexf.net/1.3"><graph defaultedgetype="directed"><nodes>
+<node id="0" label="Ann Lee"/>
 <node id="1" label="Zoë"/><node id="2" label="007"/><node id="3" label="Di"/></nodes><edges>
 <edge source="0" target="1" weight="2.0" kind="work"/><edge source="1" target="2" kind="work"/>
 <edge source="0" target="2" kind="home" type="undirected"/></edges></graph></gexf>""",
@@ -58,10 +61,10 @@ DL = {
     "lower half": DL_HEAD.format("lh") + "0\n2 0\n0 1 0\n0\n0 0\n1 0 0\n",
     "edge lists": DL_HEAD.format("edgelist1") + "1 2 2\n2,3\n!\n1 3\n",
     "edge array": DL_HEAD.format("edgearray1") + "1 2 2 0\n2 3 1 0\n1 3 0 1\n",
-    "node lists": 'dl n 3 nm 2 format=nodelist1\nlabels embedded\nlevel labels: work,home\ndata:\nb "Ann Lee" "Ann Lee" c\n'
-    '|\nc "Ann Lee"\n',
-    "embedded": 'dl n=3 nm=2\nlabels embedded\nmatrix labels:\nwork\nhome\ndata:\n"Ann Lee" b c\n"Ann Lee" 0 2 0\nb 2 0 1\n'
-    'c 0 1 0\nc b "Ann Lee"\nb 0 0 0\nc 0 0 1\n"Ann Lee" 1 0 0\n',
+    "node lists": "dl n 3 nm 2 format=nodelist1\nlabels embedded\nlevel labels: work,home\ndata:\n"
+    'b "Ann Lee" "Ann Lee" c\n|\nc "Ann Lee"\n',
+    "embedded": 'dl n=3 nm=2\nlabels embedded\nmatrix labels:\nwork\nhome\ndata:\n"Ann Lee" b c\n'
+    '"Ann Lee" 0 2 0\nb 2 0 1\nc 0 1 0\nc b "Ann Lee"\nb 0 0 0\nc 0 0 1\n"Ann Lee" 1 0 0\n',
 }
 
 
@@ -105,7 +108,10 @@ def test_nodes_that_share_a_label_stay_apart(write):
 
 
 def test_infomap_links_are_arcs_if_any_pair_is_listed_both_ways(write):
-    assert [gcfm.read(write(f"*Intra\n1 1 2\n{more}", "x.net")).directed for more in ("2 2 1", "1 2 1")] == [False, True]
+    assert [gcfm.read(write(f"*Intra\n1 1 2\n{more}", "x.net")).directed for more in ("2 2 1", "1 2 1")] == [
+        False,
+        True,
+    ]
 
 
 def test_comune_with_its_side_files(write):
@@ -125,7 +131,10 @@ def test_a_muxviz_config_opens_from_any_folder(write, capsys):
     with pytest.raises(gcfm.InputError, match=r"line 2: there is no file 'data/x/b\.edges'"):
         gcfm.read(config)
     write("2 3\n", "b.edges")
-    assert named_edges(gcfm.read(config)) == {("Day one", frozenset(["Ann", "Bo"])): 4, ("b", frozenset(["Bo", "Cy"])): 1}
+    assert named_edges(gcfm.read(config)) == {
+        ("Day one", frozenset(["Ann", "Bo"])): 4,
+        ("b", frozenset(["Bo", "Cy"])): 1,
+    }
     assert main(["detect", str(config), "-o", str(first)]) == 1
     assert first.read_text() == "1 2 4\n"
 
@@ -211,8 +220,8 @@ LAUGHS = '<?xml version="1.0"?>\n<!DOCTYPE graphml [<!ENTITY a "ha"><!ENTITY b "
         ("x.mpx", "#EDGES\na,b,x,5\n", "line 2: found 4 fields; expected 3"),
         ("x.mpx", "#LAYERS\nx,SIDEWAYS\n", "line 2: .* DIRECTED or UNDIRECTED"),
         ("x.graphml", LAUGHS, "line 2: the XML entity 'a' is declared"),
-        ("x.graphml", FILES["igraph.graphml"][:-30], "line 8: this is not well-formed XML"),
-        ("x.gexf", FILES["gephi.gexf"].replace("2.0", "much"), "line 3: .* weight 'much'"),
+        ("x.graphml", FILES["igraph.graphml"][:-30], "line 9: this is not well-formed XML"),
+        ("x.gexf", FILES["gephi.gexf"].replace("2.0", "much"), "line 4: .* weight 'much'"),
         ("x.gml", "graph [\nedge [ source 1 ]\n]", "line 2: this edge has no target"),
         ("x.gml", "graph [" + " a [" * 5000, "the file ends inside a"),
         ("x.mat", b"MATLAB 5.0" + bytes(200), "cannot read"),

@@ -62,7 +62,10 @@ def test_every_layout_gives_the_same_network(write, layout):
 @pytest.mark.parametrize(
     ("content", "options"),
     [
-        (text("{},{},{},{},9", "p,q,how,often,weight"), {"source": "p", "target": "Q", "layer": "how", "weight": "often"}),
+        (
+            text("{},{},{},{},9", "p,q,how,often,weight"),
+            {"source": "p", "target": "Q", "layer": "how", "weight": "often"},
+        ),
         (text("{3} x {2} {1} {0}"), {"columns": "weight,_,layer,target,source"}),
         (text("{3} {2} {1} {0}", "a b c d"), {"columns": ["weight", "layer", "target", "source"]}),
         (text("{},{},{},{},1999"), {"layer": "3", "weight": "4"}),
@@ -183,7 +186,12 @@ def test_edges_between_layers_are_set_aside_and_counted(write, capsys):
 
 def test_a_column_states_each_layers_direction(write):
     network = gcfm.read(write("source,target,layer,directed\na,b,x,true\nb,c,x,false\na,b,y,FALSE\n"))
-    assert set(named_edges(network)) == {("x", ("a", "b")), ("x", ("b", "c")), ("x", ("c", "b")), ("y", frozenset("ab"))}
+    assert set(named_edges(network)) == {
+        ("x", ("a", "b")),
+        ("x", ("b", "c")),
+        ("x", ("c", "b")),
+        ("y", frozenset("ab")),
+    }
 
 
 def test_a_folder_a_pattern_and_an_archive(write, tmp_path):

@@ -6,7 +6,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -125,7 +125,8 @@ class _Text:
     def _gather(self, batches: Iterator[list[pa.Array]], quoted: bool) -> list[pa.ChunkedArray]:
         """Join batches of rows. Other threads shrink those of a large file to numbers while the next are parsed."""
         columns: list[Any] = [[] for _ in range(self.shape.width)]
-        n_rows, busy = 0, []
+        busy: list[Future] = []
+        n_rows = 0
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             for batch in batches:
                 if quoted:
@@ -145,7 +146,10 @@ class _Text:
                 n_rows += len(batch[0])
             for future in busy:
                 future.result()
-        return [pa.chunked_array(x, pa.string()) if isinstance(x, list) else pa.chunked_array([x.encoded()]) for x in columns]
+        return [
+            pa.chunked_array(x, pa.string()) if isinstance(x, list) else pa.chunked_array([x.encoded()])
+            for x in columns
+        ]
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         """The rows that `parse` gives, each with the line that it starts on."""

@@ -22,7 +22,7 @@ def is_frame(source: Any) -> bool:
 
 
 def frame_table(frame: Any, label: str = "the data frame", name: str = "0", keyed: bool = False) -> Table:
-    """A frame, or a dict of columns. An index of pandas comes first, if it holds names or the frame is `keyed` by it."""
+    """A frame, or a dict of columns. An index of pandas comes first, if it holds names or is the key."""
     if hasattr(frame, "iloc"):
         index = frame.index
         square = index.dtype.kind in "iu" and len(index) == frame.shape[1] > 1 and set(index) == set(frame.columns)

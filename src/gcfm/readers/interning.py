@@ -71,7 +71,7 @@ def _place_all(slots: NDArray, store: NDArray, used: int) -> None:
         while slots[slot]:
             slot = (slot + np.uint64(1)) & mask
         slots[slot] = store[at] & ~_PLACE | np.uint64(at)
-        at += 2 + (np.int64(store[at + 1] >> _HALF) + 7) // 8
+        at += 2 + (int(np.int64(store[at + 1] >> _HALF)) + 7) // 8
 
 
 @kernel

@@ -272,7 +272,8 @@ def _plausible(
             return False
         if "source_layer" in at:
             ends, layers = ([values[at[end + part]] for end in ("source", "target")] for part in ("", "_layer"))
-            few = max(map(len, layers)) <= min(map(len, ends)) or not numeric[at["source_layer"]]
+            few = len(set.union(*layers)) < len(set.union(*ends))
+            few &= not numeric[at["source_layer"]] or max(map(len, layers)) <= min(map(len, ends))
             return few and bool(_overlap(*layers))
         return True
 

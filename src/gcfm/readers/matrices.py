@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.errors import InputError
@@ -67,14 +66,20 @@ def typed_edges_draft(index: Any, types: Any, weight: Any = None, n_nodes: int |
 def as_array(values: Any) -> Any:
     """A tensor as an array of NumPy or SciPy, without importing PyTorch."""
     if not hasattr(values, "detach"):
-        return values if sp.issparse(values) else np.asarray(values)
+        return values if _is_sparse(values) else np.asarray(values)
     values = values.detach().cpu()
     if values.is_floating_point():
         values = values.double()
     if "sparse" not in str(values.layout):
         return values.numpy()
+    from scipy.sparse import coo_array
+
     values = values.to_sparse_coo().coalesce()
-    return sp.coo_array((values.values().numpy(), tuple(values.indices().numpy())), shape=tuple(values.shape))
+    return coo_array((values.values().numpy(), tuple(values.indices().numpy())), shape=tuple(values.shape))
+
+
+def _is_sparse(matrix: Any) -> bool:
+    return hasattr(matrix, "tocoo")
 
 
 def _edge_rows(index: Any, weight: Any) -> tuple[NDArray, NDArray, NDArray]:
@@ -116,7 +121,7 @@ def _checked(name: str, matrix: Any) -> Any:
 
 
 def _nonzero(matrix: Any) -> tuple[NDArray, NDArray, NDArray]:
-    if sp.issparse(matrix):
+    if _is_sparse(matrix):
         entries = matrix.tocoo(copy=False)
         return entries.row, entries.col, entries.data
     row, column = np.nonzero(matrix)

@@ -9,7 +9,7 @@ from collections import defaultdict
 from gcfm.readers import lines
 from gcfm.readers.draft import Collector, Draft
 from gcfm.readers.files import File
-from gcfm.readers.numbers import GAPS, text_column, typed
+from gcfm.readers.numbers import text_column, typed
 from gcfm.readers.options import Options
 from gcfm.readers.roles import find, find_named, listed
 
@@ -169,8 +169,7 @@ def _add_actor_attributes(file: File, sections: dict[str, list[_Record]], draft:
     columns = {}
     for at, fields in enumerate(declared, 1):
         values = [row[at] if at < len(row) else "" for row in rows.values()]
-        if fields[-1].upper() in _NUMERIC:
-            columns[fields[0]] = typed(None if value.lower() in GAPS else value for value in values)
-        else:
-            columns[fields[0]] = text_column(values)
+        # multinet takes NA only as text, so numbers with gaps are declared as text.
+        may_be_numbers = fields[-1].upper() in _NUMERIC or "NA" in values
+        columns[fields[0]] = (typed if may_be_numbers else text_column)("" if x == "NA" else x for x in values)
     draft.add_nodes(list(rows), columns)

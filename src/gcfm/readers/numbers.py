@@ -19,7 +19,7 @@ _THOUSANDS = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([, '\u2019\xa0\u202f]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '\u2019\xa0\u202f]\d{3})+(,\d*)?"),
 }
-_CODE = re.compile(r"0\d+|\d{16,}")  # as a number it would lose its leading zeros or its last digits
+CODE = r"^(0\d+|\d{16,})$"  # as a number it would lose its leading zeros or its last digits
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 
@@ -73,7 +73,7 @@ def typed(values: Iterable[Any], decimal: str | None = None, semicolons: bool = 
         return np.array(values, np.float64)
     texts = [as_text(value) for value in values]
     filled = list({text for text in texts if text.lower() not in GAPS})
-    if filled and all(is_number(text) and not _CODE.fullmatch(text) for text in filled):
+    if filled and all(is_number(text) and not re.match(CODE, text) for text in filled):
         try:
             found = dict(zip(filled, numbers(filled, decimal, semicolons).tolist(), strict=True))
         except AmbiguousNumberError:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gcfm.errors import InputError
-from gcfm.readers.numbers import GAPS, AmbiguousNumberError, as_text, is_number, numbers, text_column, typed
+from gcfm.readers.numbers import CODE, GAPS, AmbiguousNumberError, as_text, is_number, numbers, text_column, typed
 
 IsHeader = Callable[[Sequence[str]], bool]
 
@@ -151,15 +151,8 @@ class Table:
 
     def numbers(self, at: int, role: str, gaps: bool = False) -> NDArray:
         """A column of finite numbers. With `gaps`, NaN stands for a cell that is empty or says so."""
-        cells = self.cells[at]
-        if not (self.semicolons or self.decimal == ","):
-            try:
-                plain = cells.chunk(0).dictionary if _is_encoded(cells) else cells
-                found = plain.cast(pa.float64(), safe=False).to_numpy()
-                if np.isfinite(found).all():
-                    return _spread(found, cells.chunk(0).indices) if _is_encoded(cells) else found
-            except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-                pass
+        if (found := self._plain_numbers(at)) is not None:
+            return found
         column = self.column(at)
         texts = column.texts()
         try:
@@ -176,16 +169,35 @@ class Table:
 
     def attribute(self, at: int) -> NDArray:
         """A column as a node attribute."""
-        cells = self.cells[at]
+        cells, types = self.cells[at], pa.types
         if self.typed_by_hand:
+            found = self._plain_numbers(at)
+            if found is not None and not pc.any(pc.match_substring_regex(cells.cast(pa.string()), CODE)).as_py():
+                return found.astype(np.float64)
             column = self.column(at)
-            return typed(column.values.to_pylist(), self.decimal, self.semicolons)[column.index]
-        kind = cells.type
-        if not (pa.types.is_floating(kind) or pa.types.is_boolean(kind) or pa.types.is_decimal(kind)):
-            if not pa.types.is_integer(kind):
-                return text_column(map(as_text, cells.to_pylist()))
-            return typed(cells.to_pylist())
-        return cells.cast(pa.float64()).to_numpy()
+            return typed(column.texts(), self.decimal, self.semicolons)[column.index]
+        if types.is_integer(cells.type):
+            try:
+                return cells.cast(pa.float64()).to_numpy()
+            except pa.ArrowInvalid:  # too long to stay exact
+                pass
+        elif types.is_floating(cells.type) or types.is_boolean(cells.type) or types.is_decimal(cells.type):
+            return cells.cast(pa.float64()).to_numpy()
+        return text_column(map(as_text, cells.to_pylist()))
+
+    def _plain_numbers(self, at: int) -> NDArray | None:
+        """The fast way, for a column of finite numbers as programs write them."""
+        cells = self.cells[at]
+        if self.decimal == ",":
+            return None
+        plain = cells.chunk(0).dictionary if _is_encoded(cells) else cells
+        try:
+            found = plain.cast(pa.int64() if self.semicolons else pa.float64(), safe=False).to_numpy()
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return None
+        if not np.isfinite(found).all():
+            return None
+        return _spread(found, cells.chunk(0).indices) if _is_encoded(cells) else found
 
 
 def text_arrays(rows: Sequence[Sequence[str]], width: int) -> list[pa.Array]:
@@ -231,7 +243,7 @@ def distinct(cells: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
 
 def _spread(values: NDArray[np.float64], index: pa.Array) -> NDArray:
     """Each row's number. Small counts take a byte each, as fresh memory costs more time than converting them later."""
-    small = values.astype(np.uint8) if 0 <= values.min(initial=0) and values.max(initial=0) < 256 else values
+    small = values.astype(np.uint8) if values.min(initial=0) >= 0 and values.max(initial=0) < 256 else values
     return pa.array(small if np.array_equal(small, values) else values).take(index).to_numpy()
 
 

@@ -41,7 +41,7 @@ def _sheets(file: File) -> Iterator[tuple[str, list[list[str]]]]:
         file.archive()
     with file.parsing("cannot read {} as a workbook"), CalamineWorkbook.from_filelike(file.stream()) as book:
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             texts = [[_cell_text(cell) for cell in row] for row in rows]
             if any(map(any, texts)):
                 yield name, texts
