@@ -1,10 +1,11 @@
 """DMGI and HDMI against their equations, written out densely."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse as sp
 import torch
-from planted import planted
+from planted import planted, random_layers
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 import gcfm
@@ -134,10 +135,17 @@ def test_structure_alone_is_enough_and_training_lowers_the_loss(kind):
 def test_attributes_place_a_node_that_has_no_edges(kind):
     layers, truth = planted("clear", n=200, k=2)
     layers = [np.pad(layer.toarray(), (0, 3)) for layer in layers]
-    words = sp.csr_array(np.vstack([np.eye(2)[truth], [[1, 0], [0, 1], [0, 0]]]))
+    words = sp.csr_array(np.pad(np.vstack([np.eye(2)[truth], [[1, 0], [0, 1], [0, 0]]]).repeat(2, 1), [(0, 0), (0, 6)]))
     labels = gcfm.detect(layers, 2, words, kind(width=16, epochs=60)).labels
     assert labels[-3:].tolist() == [labels[truth.argmin()], labels[truth.argmax()], -1]
     assert labels[-3] != labels[-2]
+
+
+@pytest.mark.parametrize("kind", [DMGI, HDMI])
+def test_a_table_of_categories_and_measurements_is_used_whatever_its_units(kind):
+    noise, truth = random_layers(200, seed=0), np.arange(200) % 2
+    table = pd.DataFrame({"node": range(200), "side": np.array(["a", "b"])[truth], "income": 1e9 * (5 + truth)})
+    assert gcfm.ami(truth, gcfm.detect(noise, 2, table, kind(width=16, epochs=60, self_loop=50)).labels) > 0.8
 
 
 def test_training_stops_when_the_loss_no_longer_falls():

@@ -24,7 +24,6 @@ TRUTH = np.repeat([0, 1, 2], [12, 10, 8])
 @pytest.fixture(scope="module", params=METHODS)
 def method(request):
     """Each method with its defaults, but for fewer epochs and narrower widths, on which no promise depends."""
-    pytest.importorskip(METHODS[request.param][0])
     chosen = resolve(request.param)
     brief = {"epochs": 5, "pretraining_epochs": 5, "widths": (16, 16, 16, 10)}
     return dataclasses.replace(chosen, **{name: value for name, value in brief.items() if hasattr(chosen, name)})

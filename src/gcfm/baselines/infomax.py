@@ -23,6 +23,9 @@ from gcfm.options import Options, whole_number
 # Adam moves a weight by about the rate in each epoch, so the fewer the epochs, the higher the rate has to be.
 _RATE_TIMES_EPOCHS = 0.75
 _HIGHEST_RATE = 0.01
+# What "auto" allows: numbers in the layers' encodings, which take about 2 GiB to train, and dense multiplications.
+_MOST_ENCODED = 25.6e6
+_MOST_WORK = 8e11
 
 
 class Epoch(NamedTuple):
@@ -85,11 +88,11 @@ class Infomax(Baseline):
         else:
             x = attributes(options.features, layers, self.row_norm)
         views = Views(layers, x, self.self_loop, device)
-        width = affordable(self.width, 25.6e6, views.n_rows, 16, self.published_width)
+        width = affordable(self.width, _MOST_ENCODED, views.n_rows, 16, self.published_width)
         check_memory(self.name, (12 * views.n_rows + 4 * len(layers) * x.shape[1]) * width)
         # In dense multiplications. The last two terms are the work on single entries, and the calls themselves.
         cost = width * sum(v.x.cost + 2 * v.propagation.cost + 300 * v.x.shape[0] for v in views.each)
-        epochs = affordable(self.epochs, 8e11, cost + 1e7 * len(layers), 30, 300)
+        epochs = affordable(self.epochs, _MOST_WORK, cost + 1e7 * len(layers), 30, 300)
         suited = min(max(_RATE_TIMES_EPOCHS / epochs, self.published_rate), _HIGHEST_RATE)
         rate = suited if self.rate == "auto" else self.rate
 

@@ -31,8 +31,8 @@ _SPARSE_COST = 6
 
 def attributes(features: Features, layers: Layers, row_norm: str) -> Matrix:
     """Counts with rows of norm 1. Other attributes keep their proportions, with rows of mean square length 1."""
-    matrix: Any = features.matrix[layers.placed]
-    if sp.issparse(matrix) and matrix.data.min(initial=0) >= 0:
+    matrix = features.matrix[layers.placed]
+    if features.counts:
         return sp.csr_array(normalize(matrix, row_norm), dtype=np.float32)
     return matrix * np.float32(np.sqrt(layers.n_nodes / ((matrix * matrix).sum() or 1)))
 

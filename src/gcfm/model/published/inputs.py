@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.utils.extmath import randomized_svd
 
 from gcfm.baselines.layers import Layers, block_diagonal, normalised
-from gcfm.baselines.views import _tempered, attributes
+from gcfm.baselines.views import attributes, tempered
 from gcfm.errors import InputError
 from gcfm.features import Features
 from gcfm.multiplex import Multiplex, counted
@@ -38,7 +38,7 @@ class Stack:
         self.n_nodes, self.index, self.sizes = layers.n_nodes, [x.index for x in slices], [len(x) for x in nodes]
         self.node = np.concatenate(nodes, dtype=np.int64)
         self.layer = np.repeat(np.arange(len(nodes)), self.sizes)
-        self.adjacency = block_diagonal([_tempered(layer) for layer in slices])
+        self.adjacency = block_diagonal([tempered(layer) for layer in slices])
         self.adjacency.resize(len(self.node), len(self.node))
         self._mass = np.concatenate([[0], np.cumsum(self.adjacency.data)])
 
