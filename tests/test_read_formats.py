@@ -103,6 +103,12 @@ def test_what_a_format_holds_beyond_edges_is_named(write, capsys):
     assert gcfm.read(path, weight="since").layers[1].weight.tolist() == [2002]
 
 
+@pytest.mark.parametrize("heading", ['*Matrix :{} "{}"', "*Matrix {}: {}", '*Matrix "{1}"'])
+def test_every_way_to_name_a_relation_in_pajek(write, heading):
+    blocks = (f"{heading.format(*relation)}\n0 1\n1 0\n" for relation in [(1, "work"), (2, "at home")])
+    assert gcfm.read(write("*Vertices 2\n" + "".join(blocks), "x.net")).layer_names == ("work", "at home")
+
+
 def test_nodes_that_share_a_label_stay_apart(write):
     assert gcfm.read(write("*Vertices 3\n1 a\n2 a\n*Edges\n1 2\n", "x.net")).nodes == ("a (1)", "a (2)", "3")
 
@@ -117,6 +123,9 @@ def test_infomap_links_are_arcs_if_any_pair_is_listed_both_ways(write):
 def test_comune_with_its_side_files(write):
     edges = write("2 1 2 1\n2 2 3 0.5\n", "town_multiplex.edges")
     assert gcfm.read(edges).nodes == ("1", "2", "3")
+    with pytest.raises(gcfm.InputError, match="--columns"):
+        gcfm.read(write("1 1 2 1\n3 1 4 1\n5 2 6 2\n", "extended_multiplex.edges"))
+    edges.with_name("extended_multiplex.edges").unlink()
     write("layerID layerLabel\n1 Night bus\n2 Tram\n", "town_layers.txt")
     write("nodeID nodeLabel nodeLat\n1 North End 1.5\n2 b 2\n3 c 3\n4 d 4\n", "town_nodes.txt")
     network = gcfm.read(edges.parent)

@@ -131,6 +131,6 @@ def test_labels(write):
 
 
 def test_reading_a_small_file_loads_no_heavy_package():
-    heavy = {"networkx", "numba", "polars", "scipy.sparse", "torch"}
+    heavy = {"networkx", "numba", "polars", "scipy.io", "torch"}
     code = f"import sys, gcfm; gcfm.read(gcfm.example_path()); print(*{heavy} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "\n"

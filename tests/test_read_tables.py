@@ -90,6 +90,9 @@ def test_options_settle_the_columns(write, content, options):
         ("1 2 0.5\n2 3 0.25\n3 4 x\n4 5 1\n", "line 3: the weight is 'x'"),
         ("1 2\n2 3\n\n3\n", "line 4: found 1 fields, but other rows have 2"),
         (",a,b\na,0,1\nc,1,0\n", "line 1: the column 'b' has no row"),
+        (",a,b,c\na,#DIV/0!,1,0\nb,1,0,0\nc,0,0,0\n", "line 2: the weight in column 2 is '#DIV/0!'"),
+        ("source,target,x,y\na,b,1,0\nb,c,inf,0\na,c,0,2\nc,d,1,1\n", "--layers x,y"),
+        ("source,target,liver,lung\na,b,0.5,0.1\nb,c,0.2,0.3\n", "line 1: cannot tell .* --layers liver,lung"),
         ('{"nodes": []}', "this is JSON"),
         (b"PAR1 and no more", "damaged Parquet"),
         (bytes(range(256)), "not text"),
@@ -114,6 +117,12 @@ def test_what_is_unclear_or_wrong_is_refused(write, content, message):
 def test_numbers_are_read_as_people_write_them(write, weights, options, expected):
     network = gcfm.read(write("source;target;weight\na;b;{}\na;c;{}\n".format(*weights)), **options)
     assert network.layers[0].weight.tolist() == expected
+
+
+def test_names_that_print_alike_are_one_node(write):
+    network = gcfm.read(write("source,target\nZo\xeb,Ann Lee\nZoe\u0308,Bo\nBo,Ann\xa0Lee\n"))
+    assert (network.n_nodes, network.n_edges) == (3, 3)
+    assert "names merged with others that look the same: 2" in network.notes
 
 
 def test_encodings(write):
@@ -163,6 +172,7 @@ def test_a_workbook_with_a_sheet_for_each_layer(tmp_path):
         '"a" "b" "c"\n"a" 0 2 0\n"b" 1 0 3\n"c" 0 0 0\n',
         "a,b,c\n0,2,0\n1,0,3\n0,0,0\n",
         "a\t0\t2\t0\nb\t1\t0\t3\nc\t0\t0\t0\n",
+        ",a,b,c,\na,0,2,0,\nb,1,0,3,\nc,0,0,0,\n",
         "0 2 0\n1 0 3\n0 0 0\n",
         "%%MatrixMarket matrix coordinate real general\n3 3 3\n1 2 2\n2 1 1\n2 3 3\n",
     ],

@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 
 from gcfm.errors import InputError
-from gcfm.readers.draft import Collector, Draft, distinct_names, join
+from gcfm.readers.draft import Collector, Draft
+from gcfm.readers.joining import join
+from gcfm.readers.names import distinct_names
 from gcfm.readers.numbers import as_text, number, text_column, typed
 from gcfm.readers.options import Options
 from gcfm.readers.roles import ROLES, find, find_named, listed

@@ -9,10 +9,12 @@ from pathlib import Path, PureWindowsPath
 
 from gcfm.errors import InputError
 from gcfm.readers import lines
-from gcfm.readers.draft import Draft, distinct_names, join
+from gcfm.readers.draft import Draft
 from gcfm.readers.edge_table import read_edge_table
 from gcfm.readers.files import File, name_parts
+from gcfm.readers.joining import join
 from gcfm.readers.layouts import find_layout
+from gcfm.readers.names import distinct_names
 from gcfm.readers.node_table import node_columns
 from gcfm.readers.numbers import as_text, is_number
 from gcfm.readers.options import Options
@@ -21,6 +23,7 @@ from gcfm.readers.table import Table, text_cells
 from gcfm.readers.tables import open_tables
 
 _COMUNE = re.compile(r"(.*?)[_.-]?multiplex.*", re.IGNORECASE)
+_SIDES = (("nodes", "layout"), ("nodes", "nodes"), ("layers", "layers"))  # what a file gives, and how its name ends
 _FILE_NAME = re.compile(r".*\.[A-Za-z]\w{1,7}")
 
 
@@ -39,12 +42,13 @@ def side_files(path: Path) -> dict[str, Path]:
     return {kind: near[name] for kind, name in names if name in near}
 
 
-_SIDES = (("nodes", "layout"), ("nodes", "nodes"), ("layers", "layers"))
-
-
-def is_comune(file: File, sides: dict[str, Path]) -> bool:
-    """Whether four unnamed columns in this file are layer, source, target and weight."""
-    return (file.suffix in (".edges", ".edgelist") and bool(_COMUNE.fullmatch(file.stem))) or "layers" in sides
+def is_comune(file: File, sides: dict[str, Path], table: Table) -> bool:
+    """Whether four unnamed columns are layer, source, target and weight. muxViz names its extended lists alike."""
+    named = file.suffix in (".edges", ".edgelist", ".edg") and _COMUNE.fullmatch(file.stem)
+    first, second, _, fourth = map(table.sample, range(4))
+    extended = len(set(second)) < len(set(first)) and set(second) >= set(fourth) and len(set(fourth)) > 1
+    mostly_equal = 2 * sum(map(str.__eq__, second, fourth)) > len(second)
+    return bool(named or "layers" in sides) and not (extended and mostly_equal)
 
 
 def apply_side_files(draft: Draft, sides: dict[str, Path], options: Options) -> None:
@@ -157,6 +161,8 @@ def _name_nodes(draft: Draft, file: File, options: Options) -> None:
     try:
         table = open_tables(file, options, lambda names: find(names, ("nodeid", "nodelabel", "index")) is not None)[0]
     except InputError:
+        table = None
+    if table is None or (table.header is None and "nodelabel" in key(next(file.lines(), (0, ""))[1])):
         table = _with_spaces_in_labels(file)
     names, columns = node_columns(table, draft.nodes)
     columns.pop("_pos", None)

@@ -1,23 +1,19 @@
-"""What every reader returns: rows of edges, not yet merged. Drafts are joined by name and then built."""
+"""What every reader returns: rows of edges, not yet merged."""
 
 from __future__ import annotations
 
-import os
-import re
 from array import array
-from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gcfm.errors import InputError
 from gcfm.limits import MAX_LAYERS, check_size
 from gcfm.multiplex import Multiplex
+from gcfm.readers.names import distinct_names, lookalikes, twins
 from gcfm.readers.numbers import as_text, text_column
 from gcfm.readers.roles import listed
 
@@ -94,7 +90,7 @@ class Draft:
         self.nodes = [*self.nodes, *(name for name in names if str(name) not in position)]
         rows = np.array([position.setdefault(str(name), len(position)) for name in names], np.intp)
         old = [(np.arange(len(column)), {name: column}) for name, column in self.attributes.items()]
-        self.attributes = _gathered(len(self.nodes), [*old, (rows, columns)])
+        self.attributes = gathered_attributes(len(self.nodes), [*old, (rows, columns)])
         return rows
 
     def add_node_table(self, names: Sequence[Hashable], columns: Mapping[str, NDArray]) -> None:
@@ -113,6 +109,18 @@ class Draft:
         self.nodes, self.source, self.target = [self.nodes[at] for at in order], rank[self.source], rank[self.target]
         self.attributes = {name: column[order] for name, column in self.attributes.items()}
         self.declared = True
+
+    def merge_lookalikes(self) -> None:
+        """Make one node of names that no reader could tell apart. It keeps the first of the spellings."""
+        if (same := lookalikes(self.nodes)) is not None:
+            first = np.unique(same, return_index=True)[1]
+            self.notes.append(f"names merged with others that look the same: {len(same) - len(first):,}")
+            self.nodes, self.source, self.target = (
+                [self.nodes[at] for at in first],
+                same[self.source],
+                same[self.target],
+            )
+            self.attributes = gathered_attributes(len(first), [(same, self.attributes)])
 
     def ignore_weights(self) -> None:
         """Let every row weigh 1. A zero is still no edge."""
@@ -141,7 +149,7 @@ class Draft:
         if not len(self.nodes):
             raise InputError(f"{self.label}: found no edges")
         ways = [self.directed.get(at) for at in range(len(self.layers))] if directed is None else directed
-        notes = [*self.notes, *_twins("node", self.nodes), *_twins("layer", self.layers)]
+        notes = [*self.notes, *twins("node", self.nodes), *twins("layer", self.layers)]
         rows = self.source, self.target, self.layer, self.weight
         try:
             network = Multiplex.from_edges(
@@ -194,75 +202,7 @@ class Collector:
         return draft
 
 
-def join(drafts: Sequence[Draft], label: str) -> Draft:
-    """One draft of many. Nodes are matched by name, and so are layers."""
-    if len(drafts) == 1:
-        return drafts[0]
-    unnamed = [draft for draft in drafts if draft.positional]
-    for draft in unnamed:
-        if len(draft.nodes) != len(unnamed[0].nodes):
-            raise InputError(
-                f"{draft.label} has {len(draft.nodes):,} nodes, but {unnamed[0].label} has {len(unnamed[0].nodes):,}; "
-                "layers whose nodes have no names must all have the same nodes"
-            )
-    nodes = list(dict.fromkeys(node for draft in drafts for node in draft.nodes))
-    if unnamed and len(nodes) > len(unnamed[0].nodes):
-        raise InputError(f"{unnamed[0].label} does not name its nodes, so they cannot be matched with the others")
-    declared = any(draft.declared for draft in drafts)
-    if not declared and len({type(node) for node in nodes}) == 1:
-        nodes = [nodes[at] for at in name_order(pa.array(nodes)).tolist()]
-    layers = list(dict.fromkeys(name for draft in drafts for name in draft.layers))
-    check_size(len(nodes), len(layers), label)
-
-    node_at, layer_at = _positions(nodes, [d.nodes for d in drafts]), _positions(layers, [d.layers for d in drafts])
-    joined = Draft(
-        label,
-        nodes,
-        layers,
-        np.concatenate([at[d.source] for d, at in zip(drafts, node_at, strict=True)]),
-        np.concatenate([at[d.target] for d, at in zip(drafts, node_at, strict=True)]),
-        np.concatenate([at[d.layer] for d, at in zip(drafts, layer_at, strict=True)]),
-        np.concatenate([np.ones(len(d.source)) if d.weight is None else d.weight for d in drafts]),
-        why_directed=drafts[0].why_directed,
-        attributes=_gathered(len(nodes), [(at, d.attributes) for d, at in zip(drafts, node_at, strict=True)]),
-        notes=_joined_notes(drafts),
-        declared=declared,
-        selected=all(draft.selected for draft in drafts),
-    )
-    for draft, at in zip(drafts, layer_at, strict=True):
-        for own, way in draft.directed.items():
-            if joined.directed.setdefault(int(at[own]), way) != way:
-                raise InputError(
-                    f"{label}: the layer {draft.layers[own]!r} is directed in one input and not in another"
-                )
-    if sum(len(draft.nodes) for draft in drafts) == len(nodes):
-        joined.notes.append("no node is in more than one input; do they all use the same names?")
-    return joined
-
-
-def name_order(names: pa.Array) -> NDArray[np.intp]:
-    """Whole numbers by value, then the other names by code point. No order of rows can change this."""
-    order = pc.sort_indices(names).to_numpy().astype(np.intp)
-    if pa.types.is_string(names.type) and (whole := pc.ascii_is_decimal(names)).true_count:
-        digits = pc.if_else(whole, pc.binary_length(names), np.iinfo(np.int32).max).to_numpy()
-        order = order[np.argsort(digits[order], kind="stable")]
-    return order
-
-
-def distinct_names(labels: Sequence[Any], ids: Sequence[Hashable]) -> tuple[list[str], int]:
-    """A name of its own for each label, and how many needed their id added."""
-    names = [as_text(label) or str(own) for label, own in zip(labels, ids, strict=True)]
-    uses = Counter(names)
-    unique = [name if uses[name] == 1 else f"{name} ({own})" for name, own in zip(names, ids, strict=True)]
-    return unique, sum(count for count in uses.values() if count > 1)
-
-
-def _positions(names: Sequence[Hashable], groups: Iterable[Sequence[Hashable]]) -> list[NDArray[np.int32]]:
-    position = {name: at for at, name in enumerate(names)}
-    return [np.fromiter(map(position.__getitem__, group), np.int32, len(group)) for group in groups]
-
-
-def _gathered(n_nodes: int, parts: Sequence[tuple[NDArray, Mapping[str, NDArray]]]) -> dict[str, NDArray]:
+def gathered_attributes(n_nodes: int, parts: Sequence[tuple[NDArray, Mapping[str, NDArray]]]) -> dict[str, NDArray]:
     """Attributes for all nodes, from some for the nodes at given positions. Later values go before earlier ones."""
     texts = {name for _, columns in parts for name, column in columns.items() if column.dtype == object}
     gathered: dict[str, NDArray] = {}
@@ -274,40 +214,3 @@ def _gathered(n_nodes: int, parts: Sequence[tuple[NDArray, Mapping[str, NDArray]
             known = values.astype(bool) if name in texts else ~np.isnan(values)
             gathered[name][rows[known]] = values[known]
     return gathered
-
-
-def _joined_notes(drafts: Sequence[Draft]) -> list[str]:
-    """Each note once, with the inputs that it is about, unless that is all of them. Counts add up."""
-    about: dict[str, list[str]] = {}
-    counts: Counter[str] = Counter()
-    for draft in drafts:
-        for note in draft.notes:
-            if counted := re.fullmatch(r"((?:edges|undirected|comment|cells) [^:]*): ([\d,]+)", note):
-                counts[counted[1]] += int(counted[2].replace(",", ""))
-            else:
-                about.setdefault(note, []).append(os.path.basename(draft.label))
-    notes = [note if len(labels) == len(drafts) else f"{listed(labels, 3)}: {note}" for note, labels in about.items()]
-    return notes + [f"{what}: {count:,}" for what, count in counts.items()]
-
-
-def _twins(kind: str, names: Sequence[Hashable]) -> list[str]:
-    """Point out two names that are probably meant as one: Ann and ann, 7 and 7.0, or the two encodings of an é."""
-    if not names or not isinstance(names[0], str):
-        return []
-    try:
-        texts = pa.array(names, pa.string())
-    except (pa.ArrowException, UnicodeError):
-        return []
-    plain = pc.utf8_lower(texts)
-    if pc.string_is_ascii(plain).false_count:
-        plain = pc.utf8_normalize(plain, "NFD")
-    if pc.ends_with(plain, ".0").true_count:
-        plain = pc.replace_substring_regex(plain, r"^(\d+)\.0$", r"\1")
-    if plain.equals(texts):
-        return []
-    group = pc.dictionary_encode(plain).indices.to_numpy()
-    later = np.flatnonzero(group != np.arange(len(group)))
-    if not len(later):
-        return []
-    one, other = names[group[later[0]]], names[later[0]]
-    return [f"{kind} names that differ only in case or spelling are kept apart: {one!r}, {other!r}"]

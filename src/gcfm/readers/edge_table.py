@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gcfm.limits import MAX_LAYERS, check_size
-from gcfm.readers.draft import Draft, name_order
+from gcfm.readers.draft import Draft
 from gcfm.readers.layouts import Layout
+from gcfm.readers.names import name_order
 from gcfm.readers.roles import DIRECTIONS
 from gcfm.readers.table import Column, Table
 

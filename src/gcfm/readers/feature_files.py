@@ -87,7 +87,7 @@ def _by_number(network: Multiplex, matrix: Any, path: Any) -> tuple[Multiplex, F
     """A matrix in a file has no names. Nodes that are numbers name its rows; others must have an order of their own."""
     import pyarrow as pa
 
-    from gcfm.readers.draft import name_order
+    from gcfm.readers.names import name_order
 
     rows, names = matrix.shape[0], [str(node) for node in network.nodes]
     numbers = [int(name) for name in names if name.isdecimal() and len(name) < 12 and str(int(name)) == name]

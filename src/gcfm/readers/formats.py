@@ -10,10 +10,11 @@ from importlib import import_module
 
 from gcfm.errors import InputError
 from gcfm.readers import bundles
-from gcfm.readers.draft import Draft, join
+from gcfm.readers.draft import Draft
 from gcfm.readers.edge_table import read_edge_table
 from gcfm.readers.files import File
 from gcfm.readers.frames import frame_table
+from gcfm.readers.joining import join
 from gcfm.readers.layouts import NoEdgeTableError, find_layout, is_edge_header
 from gcfm.readers.matrix_table import read_matrix_table
 from gcfm.readers.mpx import HEADING
@@ -38,7 +39,7 @@ _READERS = {
     "mtx": "arrays.read_matrix_market",
     "muxviz": "bundles.read_config",
 }
-_BY_SUFFIX = {".mpx": "mpx", ".mln": "mpx", ".graphml": "graphml", ".gexf": "gexf", ".gml": "gml", ".npz": "numpy"}
+_BY_SUFFIX = {f".{kind}": kind for kind in ("mpx", "graphml", "gexf", "gml", "dl")} | {".mln": "mpx", ".paj": "pajek"}
 _NAMED_EDGE_VALUES = ("mpx", "graphml", "gexf", "gml")
 _COMMENTS = r"(?:\s*+(?:[#%]|--|/\*)[^\r\n]*+)*+\s*+"
 # What a file of each format starts with.
@@ -46,11 +47,12 @@ _STARTS = {
     "mtx": r"%%MatrixMarket",
     "graphml": r"\s*<[?!g].*<(\w+:)?graphml\b|\s*<graphml\b",
     "gexf": r"\s*<[?!].*<gexf\b|\s*<gexf\b",
-    "pajek": _COMMENTS + r"\*\s*(network|vertices|nodes|arcs|edges|links|intra|inter|multilayer|multiplex)\b",
+    "pajek": _COMMENTS + r"\*\s*(network|vertices)\b",
+    "infomap": _COMMENTS + r"\*(nodes|arcs|edges|links|intra|inter|multilayer|multiplex|bipartite)\b",
     "dl": r"\s*dl\b[\s,]*(n[rcm]?\b|format\b|labels\b|title\b)",
     "gml": _COMMENTS + r'(\w+\s+("[^"]*"|[\d.]+)\s+){0,5}graph\s*\[',
 }
-_INFOMAP = re.compile(rb"[\r\n]\*(intra|inter|multilayer|multiplex|links)\b", re.IGNORECASE)
+_INFOMAP = re.compile(rb"[\r\n]\*(intra|inter|multilayer|multiplex|links|bipartite|states)\b", re.IGNORECASE)
 _UNREAD = {
     r'\s*(\{\s*"|\[\s*[{\[])': "JSON",
     r"\s*<(!doctype )?html": "a web page",
@@ -92,7 +94,7 @@ def _format_of(file: File) -> str:
         return "table"
     head = (file.data if start.startswith(b"<?xml") else file.utf8)[: 1 << 16].decode(errors="replace")
     kind = next((kind for kind, x in _STARTS.items() if re.match(x, head, re.IGNORECASE | re.DOTALL)), None)
-    if kind == "pajek" and (_INFOMAP.search(file.utf8) or _INFOMAP.match(b"\n" + file.utf8[:20])):
+    if kind == "pajek" and _INFOMAP.search(file.utf8):
         return "infomap"
     if kind:
         return kind
@@ -116,7 +118,7 @@ def _read_tables(file: File, options: Options) -> Draft:
     table.name = file.stem
     sides = bundles.side_files(file.path) if file.path else {}
     if table.header is None and options.format is None:
-        if table.width == 4 and bundles.is_comune(file, sides):
+        if table.width == 4 and bundles.is_comune(file, sides, table):
             options = replace(options, format="comune")
         elif table.width == 5 and "layers" in sides:
             options = replace(options, format="extended")

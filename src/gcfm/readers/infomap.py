@@ -6,8 +6,9 @@ import json
 import re
 
 from gcfm.readers import lines
-from gcfm.readers.draft import Collector, Draft, distinct_names
+from gcfm.readers.draft import Collector, Draft
 from gcfm.readers.files import File
+from gcfm.readers.names import distinct_names
 from gcfm.readers.options import Options
 
 # For each section of links: its fields, and where the two layers and the two nodes are among them.
@@ -17,7 +18,7 @@ _LINKS = {
     "intra": ("layer node node", (0, 0, 1, 2)),
     "inter": ("layer node layer", (0, 2, 1, 1)),
 }
-_ONE_LAYER = ("links", "edges", "arcs")
+_ONE_LAYER = ("links", "edges", "arcs", "bipartite")
 # The format has no place for a layer's name and direction, so gcfm writes them in comments.
 _LAYER = re.compile(r'# layer (\d{1,18}) (".*") (directed|undirected)')
 

@@ -33,6 +33,8 @@ _ORDERS: tuple[tuple[str, ...], ...] = (
     ("source_layer", "source", "target_layer", "target", "weight"),
 )
 _SKIP = ("", "_", "-")
+_ABOUT_EDGE = re.compile(r"(?i)^(id|index|t|time|timestamp|timeset|date|year|month|day|week|hour|start|end|label)$")
+_NOT_ZERO = re.compile(r"[^1-9eE]*[1-9]|[tT]")
 
 
 class NoEdgeTableError(InputError):
@@ -100,15 +102,17 @@ def _starts_with_header(table: Table, options: Options) -> bool:
         return False
     if any(find_named(first, name) is not None and not is_number(name) for name in options.named.values()):
         return True
+    if not first[0] and all(first[1:]) and any(table.sample(0)):  # the heading of pandas' index
+        return True
     if any(map(is_number, first)):
         return False
     rest = replace(table, cells=[cells[1:] for cells in table.cells])
-    if any(map(rest.looks_numeric, range(min(table.width, 50)))):
+    if any(rest.looks_numeric(at, 1) for at in range(min(table.width, 50))):
         return True
     if table.width > len(EXTENDED):
         return True
     for at in range(table.width):
-        if rest.column(at).values.index(first[at]).as_py() >= 0 or _recurs(rest, at, first):
+        if any(text and rest.column(at).values.index(text).as_py() >= 0 for text in first):
             return False
     if None not in find_ends(first) or any(key(name) in names for name in first for names in ROLES.values()):
         return True
@@ -121,10 +125,6 @@ def _starts_with_header(table: Table, options: Options) -> bool:
         "--source and --target, and if not, give their order, as in --columns source,target",
         NoEdgeTableError,
     )
-
-
-def _recurs(table: Table, at: int, texts: Sequence[str]) -> bool:
-    return any(text and table.column(at).values.index(text).as_py() >= 0 for text in texts)
 
 
 def _by_header(table: Table, header: list[str], options: Options) -> Layout:
@@ -143,6 +143,8 @@ def _by_header(table: Table, header: list[str], options: Options) -> Layout:
     for role in "source", "target":
         if role not in found:
             message = f"no {role} column in the header {listed(header)!r}; expected one named {role}, or --{role} NAME"
+            if not found and not header[0]:
+                message += f"; nor is this a square matrix, with {table.n_rows:,} rows and {table.width - 1:,} columns"
             raise table.fault(-1, message, NoEdgeTableError)
 
     for at in set(range(table.width)) - set(taken()):
@@ -159,7 +161,7 @@ def _by_header(table: Table, header: list[str], options: Options) -> Layout:
         if at is not None and weighs and options.weight is None:
             found["weight"] = at
         if len(found.keys() - {"directed"}) == 2:
-            layers = _one_column_per_layer(table, header, taken())
+            layers = _one_column_per_layer(table, header, taken(), options.weight is None and not options.one_layer)
 
     for at in found.values():
         if header.count(header[at]) > 1 or [key(name) for name in header if name == name.lower()].count(header[at]) > 1:
@@ -205,16 +207,26 @@ def _are_layers(table: Table, header: list[str], pair: Sequence[int | None]) -> 
     return abs(at[0] - at[1]) > 1 or not ({"0", "0.0", ""} & set(table.sample(at[0])) or "layer3" in map(key, header))
 
 
-def _one_column_per_layer(table: Table, header: list[str], taken: list[int]) -> dict[str, int]:
-    """Columns of numbers are layers if each is zero somewhere, and in no row are they all zero."""
-    others = [at for at, name in enumerate(header) if name and at not in taken]
-    if len(others) < 2 or not all(map(table.looks_numeric, others)):
+def _one_column_per_layer(table: Table, header: list[str], taken: list[int], strict: bool) -> dict[str, int]:
+    """Columns of numbers are layers if each is zero somewhere, and in no row are they all zero.
+
+    Other columns of numbers may be layers, weights or neither. If `strict`, two of them are an error.
+    """
+    free = [at for at, name in enumerate(header) if name and at not in taken and not _ABOUT_EDGE.search(name)]
+    others = [at for at in free if table.looks_numeric(at) or not any(table.sample(at))]
+    if len(others) < 2 or not table.n_rows:
         return {}
-    linked = np.array([[is_number(x) and bool(re.search(r"[1-9tT]", x)) for x in table.sample(at)] for at in others])
-    if linked.all(axis=1).any() or not linked.any(axis=0).all():
-        return {}
-    table.notes.append(f"columns read as the weights of one layer each: {listed(header[at] for at in others)}")
-    return {header[at]: at for at in others}
+    linked = np.array([[bool(_NOT_ZERO.match(text)) for text in table.sample(at)] for at in others])
+    if not linked.all(axis=1).any() and linked.any(axis=0).all():
+        table.notes.append(f"columns read as the weights of one layer each: {listed(header[at] for at in others)}")
+        return {header[at]: at for at in others}
+    if strict and linked.any(axis=1).sum() > 1:
+        raise table.fault(
+            -1,
+            f"cannot tell what the columns {listed(header[at] for at in others)} mean; if they are layers, give "
+            f"--layers {','.join(header[at] for at in others[:5])}, and otherwise --layer, --weight or --unweighted",
+        )
+    return {}
 
 
 def _note_ignored(table: Table, names: Sequence[str], layout: Layout, one_layer: bool = True) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,11 +15,21 @@ from gcfm.readers.table import Table
 
 def read_matrix_table(table: Table, certain: bool) -> Draft | None:
     """The matrix in a table, or None if it holds none. If it is `certain` to hold one, anything else is an error."""
-    if table.n_rows <= table.width + 1 and (found := _frame(table, certain)):
-        return _read(*found)
+    if table.n_rows <= table.width + 1:
+        for candidate in table, _without_empty_end(table):
+            if found := _frame(candidate, certain):
+                return _read(*found)
     if certain:
         raise table.fault(None, f"found {table.n_rows:,} rows of {table.width:,} fields; expected a square matrix")
     return None
+
+
+def _without_empty_end(table: Table) -> Table:
+    """Without the columns that delimiters at the ends of the lines make."""
+    width = table.width
+    while width > 1 and not (table.header and table.header[width - 1]) and not any(table.sample(width - 1)):
+        width -= 1
+    return replace(table, header=table.header and table.header[:width], cells=table.cells[:width])
 
 
 def _frame(table: Table, certain: bool) -> tuple[Table, list | None, list | None] | None:
@@ -31,9 +42,9 @@ def _frame(table: Table, certain: bool) -> tuple[Table, list | None, list | None
         top, side = headed.header[1:], headed.column(0).to_list()
         corner = headed.header[0]  # a number here is a cell of a matrix without names
         same = sorted(top) == sorted(map(str, side)) and not is_number(corner)
-        if same and (width > 3 or not corner) and _all_numbers(headed, 1):
+        if same and (not corner or (width > 3 and _all_numbers(headed, 1))):
             return headed, top, side
-        if not corner and _all_numbers(headed, 1):
+        if not corner and all(top) and _all_numbers(headed, 1):
             if [*map(_as_r_spells, map(str, side))] == top:
                 return headed, None, side
             stranger = next((name for name in top if name not in {*map(str, side)}), top[0])
@@ -43,7 +54,7 @@ def _frame(table: Table, certain: bool) -> tuple[Table, list | None, list | None
         named = not any(map(is_number, headed.header)) or headed.header == [str(at) for at in range(width)]
         if named and (not small or _has_empty_diagonal(headed, 0)):
             return headed, headed.header, None
-    if table.header is None and n == width and _all_numbers(table, 0):
+    if table.header is None and n == width and _all_numbers(table, 0) and table.looks_numeric(0):
         rows = [table.row(at) for at in range(n)] if small else []
         if not small or _has_empty_diagonal(table, 0) or (n > 2 and rows == [*map(list, zip(*rows, strict=True))]):
             return table, None, None
@@ -63,8 +74,9 @@ def _is_cell(text: str) -> bool:
 
 
 def _all_numbers(table: Table, start: int) -> bool:
-    """Judged by the first row. A bad cell further down gets an error of its own."""
-    return table.n_rows > 0 and all(map(_is_cell, table.row(0)[start:]))
+    """Judged by most of the last row. A bad cell gets an error of its own."""
+    cells = table.row(table.n_rows - 1)[start:] if table.n_rows else []
+    return 3 * sum(map(_is_cell, cells)) > 2 * len(cells)
 
 
 def _has_empty_diagonal(table: Table, start: int) -> bool:

@@ -14,10 +14,17 @@ from gcfm.readers.options import Options
 from gcfm.readers.roles import find, find_named, listed
 
 HEADING = (
-    r"#[ \t]*(TYPE|VERSION|LAYERS|ACTORS|VERTICES|NODES|(?:INTRALAYER |INTERLAYER )?EDGES"
+    r"#[ \t]*(TYPE|VERSION|LAYERS|NETWORKS|ACTORS|VERTICES|VERTEXES|NODES|(?:INTRALAYER |INTERLAYER )?EDGES"
     r"|(?:ACTOR|VERTEX|NODE|EDGE)[ _]ATTRIBUTES)(?:[ \t]+(multiplex|multilayer|[\d.]+))?[ \t,]*"
 )
 _HEADING = re.compile(HEADING, re.IGNORECASE)
+_OLD_NAMES = {
+    "NETWORKS": "LAYERS",
+    "NODES": "VERTICES",
+    "VERTEXES": "VERTICES",
+    "NODE ATTRIBUTES": "VERTEX ATTRIBUTES",
+    "INTRALAYER EDGES": "EDGES",
+}
 _WAYS = {"DIRECTED": True, "UNDIRECTED": False}
 _NUMERIC = ("NUMERIC", "DOUBLE", "INTEGER")
 
@@ -43,6 +50,9 @@ def read_mpx(file: File, options: Options) -> Draft:
         if len(fields) > 1:
             found.layer(fields[1])
     own, shared = _edge_attributes(file, sections["EDGE ATTRIBUTES"])
+    for _, (name, *flags) in sections["LAYERS"]:
+        if "WEIGHTED" in map(str.upper, flags):  # in the oldest syntax, the weight comes before the attributes
+            own[name].insert(0, "weight")
     used = _edges(file, sections["EDGES"], found, own, shared, multilayer, options)
     found.n_between_layers += len(sections["INTERLAYER EDGES"])
 
@@ -63,8 +73,8 @@ def _sections(file: File) -> dict[str, list[_Record]]:
     name = "EDGES"
     for line, text in file.lines():
         if text[0] == "#" and (heading := _HEADING.fullmatch(text)):
-            name = heading[1].upper().replace("_", " ").replace("NODES", "VERTICES").replace("NODE", "VERTEX")
-            name = name.removeprefix("INTRALAYER ")
+            name = heading[1].upper().replace("_", " ")
+            name = _OLD_NAMES.get(name, name)
             if heading[2]:
                 sections[name].append((line, [heading[2]]))
         elif re.fullmatch(r"#[A-Z][A-Z ]{3,}", text) and name != "ACTORS":

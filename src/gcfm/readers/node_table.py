@@ -109,7 +109,11 @@ def _starts_with_header(table: Table, known: set[str] | None) -> bool:
         return False
     rest = replace(table, cells=[cells[1:] for cells in table.cells])
     columns = range(min(table.width, 50))
-    if known is not None or not first[0] or any(rest.looks_numeric(at) and not is_number(first[at]) for at in columns):
+    if (
+        known is not None
+        or not first[0]
+        or any(rest.looks_numeric(at, 1) and not is_number(first[at]) for at in columns)
+    ):
         return not is_number(first[0])
     return not any(is_number(first[at]) or first[at] in rest.sample(at) for at in columns) and table.width > 1
 

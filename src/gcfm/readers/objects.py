@@ -9,9 +9,10 @@ from typing import Any
 
 from gcfm.errors import InputError
 from gcfm.readers.attributed import AttributedGraph
-from gcfm.readers.draft import Draft, join
+from gcfm.readers.draft import Draft
 from gcfm.readers.formats import read_table
 from gcfm.readers.frames import frame_table, is_frame
+from gcfm.readers.joining import join
 from gcfm.readers.layouts import is_edge_header
 from gcfm.readers.matrices import edge_indices_draft, is_edge_index, matrices_draft, typed_edges_draft
 from gcfm.readers.options import Options

@@ -10,14 +10,16 @@ import numpy as np
 
 from gcfm.limits import check_declared
 from gcfm.readers import lines
-from gcfm.readers.draft import Collector, Draft, distinct_names, join
+from gcfm.readers.draft import Collector, Draft
 from gcfm.readers.files import File
+from gcfm.readers.joining import join
+from gcfm.readers.names import distinct_names
 from gcfm.readers.numbers import typed
 from gcfm.readers.options import Options
 from gcfm.readers.roles import listed
 
 _HEADING = re.compile(r"\*\s*(\w*)\s*(.*)")
-_RELATION = re.compile(r":\s*(\d{1,18})\s*(.*)")
+_RELATION = re.compile(r'(?::\s*(\d{1,18})|(\d{1,18})\s*:|(?="))\s*(.*)')  # :1 "name", 1: "name" or "name"
 _PREFIX = re.compile(r"(\d{1,18})\s*:\s*")
 _LINKS = {"arcs": True, "arcslist": True, "edges": False, "edgeslist": False, "matrix": None}
 _PER_NODE = ("partition", "vector")
@@ -114,10 +116,13 @@ class _Network:
     def add_links(self, section: _Section) -> None:
         relation, directed = "", _LINKS[section.kind]
         if heading := _RELATION.match(section.rest):
-            relation = str(int(heading[1]))
-            self.relations[relation] = heading[2].strip('"') or self.relations.get(relation, "")
+            number, name = heading[1] or heading[2], heading[3].strip('"')
+            relation = str(int(number)) if number else name
+            self.relations[relation] = name or self.relations.get(relation, "")
             self.stated[self.found.layer(relation)] = bool(directed)
         if directed is None:
+            if not heading and self.matrices:  # matrices that follow each other are relations without numbers
+                relation = str(len(self.matrices) + 1)
             self._add_matrix(section, self.found.layer(relation))
             return
         for line, text in section.rows:

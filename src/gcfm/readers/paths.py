@@ -12,9 +12,10 @@ from typing import Any
 
 from gcfm.errors import InputError
 from gcfm.readers import bundles
-from gcfm.readers.draft import Draft, join
+from gcfm.readers.draft import Draft
 from gcfm.readers.files import File, name_parts
 from gcfm.readers.formats import read_file
+from gcfm.readers.joining import join
 from gcfm.readers.node_table import NODE_TABLE_NAMES, read_node_table
 from gcfm.readers.options import Options
 from gcfm.readers.roles import key, listed
@@ -31,8 +32,13 @@ _NO_NETWORK = (".md", ".rst", ".pdf", ".png", ".jpg", ".svg", ".html", ".json", 
 def read_paths(sources: Sequence[Any], options: Options) -> Draft:
     """Paths or open files. Each is a layer named after it, unless it names its layers itself."""
     sources = [path for source in sources for path in _matches(source)]
-    if len(sources) == 1:
-        return _read_one(sources[0], options)
+    draft = _read_one(sources[0], options) if len(sources) == 1 else _read_several(sources, options)
+    if not draft.declared:
+        draft.merge_lookalikes()
+    return draft
+
+
+def _read_several(sources: list[Any], options: Options) -> Draft:
     real = [os.path.realpath(source) if isinstance(source, str | os.PathLike) else source for source in sources]
     if len(set(real)) < len(real):
         twice = next(source for at, source in enumerate(sources) if real.index(real[at]) != at)

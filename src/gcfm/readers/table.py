@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -96,9 +97,10 @@ class Table:
         rows = np.unique(np.linspace(0, self.n_rows - 1, min(self.n_rows, 5000)).astype(np.int64))
         return [as_text(value).strip() for value in self.cells[at].take(rows).to_pylist()]
 
-    def looks_numeric(self, at: int) -> bool:
-        filled = {text for text in self.sample(at) if text.lower() not in GAPS}
-        return bool(filled) and all(map(is_number, filled))
+    def looks_numeric(self, at: int, share: float = 0.5) -> bool:
+        """Whether this share of the filled cells are numbers. A slip must not change what a column means."""
+        uses = Counter(text for text in self.sample(at) if text.lower() not in GAPS)
+        return bool(uses) and sum(n for text, n in uses.items() if is_number(text)) >= share * uses.total()
 
     def with_header(self) -> Table:
         """The table with its first row as the header."""

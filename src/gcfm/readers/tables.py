@@ -28,7 +28,7 @@ def open_tables(file: File, options: Options, is_header: IsHeader) -> list[Table
         return [arrow_file_table(file)]
     if not file.data[:6].startswith(_WORKBOOK):
         return [read_delimited(file, options, is_header)]
-    tables = [_sheet_table(file, name, rows, options, is_header) for name, rows in _sheets(file)]
+    tables = [_sheet_table(file, name, rows, is_header) for name, rows in _sheets(file)]
     if not tables:
         raise file.fault(None, "every sheet is empty")
     return tables
@@ -51,10 +51,10 @@ def _cell_text(cell: Any) -> str:
     return as_text(cell.date() if isinstance(cell, datetime) and cell.time() == time() else cell).strip()
 
 
-def _sheet_table(file: File, name: str, rows: list[list[str]], options: Options, is_header: IsHeader) -> Table:
+def _sheet_table(file: File, name: str, rows: list[list[str]], is_header: IsHeader) -> Table:
     shape = find_shape(rows[:HEAD], is_header)
     cells = text_cells(rows[shape.start :], shape.width)
     n_above = sum(map(any, rows[: shape.start - bool(shape.header)]))
     notes = [f"comment and title lines passed over: {n_above:,}"] if n_above else []
     label = f"{file.label}, sheet {name!r}"
-    return Table(label, name, shape.header, cells, lambda row: f"row {shape.start + row + 1}", True, ".", notes=notes)
+    return Table(label, name, shape.header, cells, lambda row: f"row {shape.start + row + 1}", notes=notes)

@@ -10,8 +10,9 @@ import numpy as np
 
 from gcfm.limits import check_declared, check_size
 from gcfm.readers import lines
-from gcfm.readers.draft import Collector, Draft, distinct_names
+from gcfm.readers.draft import Collector, Draft
 from gcfm.readers.files import File
+from gcfm.readers.names import distinct_names
 from gcfm.readers.options import Options
 
 _TOKEN = re.compile(r'"([^"]*)"|([^\s,="]+)')
