@@ -102,6 +102,11 @@ def test_bad_outputs_are_refused_before_reading(run, write, options, message):
     assert message in run("detect", write("not a network"), *options.split())[2]
 
 
+def test_names_that_a_format_cannot_hold_are_refused_before_the_detection(run, write, monkeypatch):
+    monkeypatch.setattr(gcfm, "detect", None)
+    assert "cannot write x.mpx" in run("detect", write('source,target\n"Lee, Ann",Bo\n'), "-o", "x.mpx")[2]
+
+
 def test_convert_takes_its_output_last_or_by_option(run, write):
     assert run("convert", OFFICE, "a.csv")[:2] == (0, "")
     assert named_edges(gcfm.read("a.csv")) == named_edges(gcfm.read(OFFICE))

@@ -1,0 +1,74 @@
+"""A network that is written and read again is the same network."""
+
+import re
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from networks import named_edges
+from results import HOSTILE, planted_result
+
+import gcfm
+from gcfm.cli import main
+from gcfm.writers import write_file
+from gcfm.writers.formats import NETWORK_FORMATS
+
+TRICKY = [*HOSTILE, "Ann Lee", "AnnLee", "Zoë", "NA", "007", "7", "1.0", "123456789012345678", "source", "*Edges"]
+TRICKY += ["a,b", "a;b", "a\tb", '"', "'", "\\", "# a", "#a", "%a", "//a", "-- a", " a", "a ", "a\nb", "_x0041_"]
+PLAIN = st.text("abZ019_.", min_size=1, max_size=4)
+ANY = st.sampled_from(TRICKY) | st.text(st.characters(codec="utf-8"), min_size=1, max_size=4)
+
+
+@st.composite
+def networks(draw, names):
+    nodes = draw(st.lists(names, min_size=2, max_size=7, unique=True))
+    layers = draw(st.lists(names, min_size=1, max_size=3, unique=True))
+    node, layer = st.integers(0, len(nodes) - 1), st.integers(0, len(layers) - 1)
+    weight = draw(st.sampled_from([st.just(1.0), st.floats(1e-6, 1e22), st.sampled_from([-2.5, 1.234, 1000.0])]))
+    rows = draw(st.lists(st.tuples(node, node, layer, weight), max_size=12, unique_by=lambda row: row[:3]))
+    rows = [(0, 1, 0, 1.0), *(row for row in rows if {*row[:2]} != {0, 1})]
+    directed = draw(st.lists(st.booleans(), min_size=len(layers), max_size=len(layers)))
+    return gcfm.Multiplex.from_edges(nodes, layers, *zip(*rows, strict=True), directed=directed)
+
+
+def assert_same(read, written, format):
+    assert named_edges(read) == pytest.approx(named_edges(written), rel=1e-15 * (format == "xlsx"), abs=0)
+    assert set(read.nodes) == set(written.nodes)
+    assert list(read.layer_names) == [layer.name for layer in written.layers if layer.n_edges or format != "gexf"]
+
+
+@pytest.mark.parametrize("format", [*NETWORK_FORMATS, "csv.gz"])
+@settings(max_examples=30)
+@given(networks(PLAIN) | networks(ANY))
+@example(planted_result(["Ann Lee", "AnnLee", "Zoë", "NA", "007", "7"], ["car park", "2"], 2).network)
+def test_a_network_comes_back_the_same_or_is_refused(tmp_path_factory, format, network):
+    path = tmp_path_factory.getbasetemp() / f"round-trip.{format}"
+    try:
+        write_file(network, path)
+    except gcfm.OutputError:
+        names = network.nodes + network.layer_names
+        is_plain = all(re.fullmatch(r"[\w.]+( [\w.]+)*", name) for name in names)
+        assert format != "parquet"
+        assert not is_plain or (format == "net" and network.signed)
+    else:
+        assert_same(gcfm.read(path), network, format.removesuffix(".gz"))
+
+
+@pytest.mark.parametrize("format", ["graphml", "gexf", "mpx"])
+def test_attributes_come_back(tmp_path, format):
+    given = {"team": ["a, b", None, "007"], "age": [1.5, 2, 3], "height": [1.7, np.nan, 2]}
+    if format == "mpx":  # which has no gaps
+        given = {"team": ["a, b", "c", "007"], "age": given["age"]}
+    write_file(gcfm.Multiplex.from_edges("abc", "x", [0], [1], [0], attributes=given), path := tmp_path / f"x.{format}")
+    network = gcfm.read(path)
+    order = [network.nodes.index(name) for name in "abc"]
+    np.testing.assert_equal({name: column[order].tolist() for name, column in network.attributes.items()}, given)
+
+
+def test_convert_leads_through_every_format_and_back(tmp_path):
+    path = gcfm.example_path()
+    for format in *NETWORK_FORMATS, "csv":
+        assert main(["convert", str(path), "-q", "-o", str(tmp_path / f"office.{format}")]) == 0
+        path = tmp_path / f"office.{format}"
+    assert_same(gcfm.read(path), gcfm.read(gcfm.example_path()), "csv")
