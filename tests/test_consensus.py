@@ -58,6 +58,12 @@ def test_the_consensus_is_right_where_every_run_is_wrong_somewhere():
     assert (result.stability.n_communities.max(), result.hierarchy) == (9, None)
 
 
+def test_runs_that_agree_on_nothing_do_not_look_stable():
+    result = of_rows(np.random.default_rng(0).integers(0, 8, (8, 800)))
+    assert result.n_communities > 4
+    assert max(result.stability.node.mean(), result.confidence.mean(), result.stability.community.mean()) < 0.5
+
+
 @given(st.integers(0, 999), st.integers(2, 6), st.integers(1, 4), st.sets(st.sampled_from(["k", "size", "fixed"])))
 def test_the_consensus_meets_whatever_each_run_met(seed, k, least, demands):
     rng, n = np.random.default_rng(seed), 30

@@ -12,7 +12,7 @@ from gcfm.multiplex import counted
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Stability:
-    """What changes from seed to seed. Each group of a run is matched to the community that holds most of its nodes.
+    """What changes from seed to seed. Each group of a run is matched to the community that it overlaps most.
 
     Attributes
     ----------

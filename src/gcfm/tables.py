@@ -14,7 +14,7 @@ Table = dict[str, Any]
 
 def named(names: Sequence[Any], positions: NDArray) -> list[Any]:
     """The names that stand at these positions."""
-    return list(map(names.__getitem__, positions.tolist()))
+    return np.fromiter(names, object, len(names))[positions].tolist()
 
 
 def stacked(parts: Sequence[Table]) -> Table:

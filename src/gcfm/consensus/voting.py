@@ -31,8 +31,14 @@ def choices(votes: sp.csr_array) -> Labels:
 
 
 def matches(run: Labels, groups: Labels) -> Labels:
-    """For each group of a run, the one of `groups` that holds most of its nodes."""
-    return choices(_shared(run, groups))
+    """For each group of a run, the one of `groups` with which it shares most nodes beyond chance.
+
+    By plain counts, runs that agree on nothing would all vote for the largest group, and seem unanimous.
+    """
+    shared = _shared(run, groups)
+    by_chance = np.repeat(shared.sum(1), np.diff(shared.indptr)) * shared.sum(0)[shared.indices] / max(shared.sum(), 1)
+    shared.data -= (1 - 1e-9) * by_chance
+    return choices(shared)
 
 
 def translated(run: Labels, groups: Labels) -> Labels:

@@ -37,7 +37,8 @@ def side_table(result: Result, nodes: Iterable[Hashable] | None = None) -> Table
         wanted = np.zeros(len(result.nodes), bool)
         wanted[positions("node", result.nodes, [nodes] if isinstance(nodes, str) else nodes)] = True
     rows = stacked([_sides(s, layer, result.labels, wanted) for s, layer in enumerate(result.network.layers)])
-    return _with_names(result, taken(rows, np.argsort(rows["node"], kind="stable")))
+    order = np.argsort(rows["node"], kind="stable")
+    return _with_names(result, {name: rows.pop(name)[order] for name in list(rows)})
 
 
 def switch_table(result: Result) -> Table:
