@@ -90,6 +90,12 @@ def test_features_go_to_the_methods_that_take_them(tmp_path, pool):
     assert found.table["features"] == ["not used", "used"]
 
 
+def test_nodes_that_only_the_features_know_are_not_scored(pool):
+    features = {node: [float(i)] for i, node in enumerate([*NETWORK.nodes, "extra"])}
+    found = gcfm.compare(NETWORK, Scripted([[*TRUTH, 1]]), truth=TRUTH, features=features, seeds=1, executor=pool)
+    assert found.table["ami"].tolist() == [1]
+
+
 def test_loading_and_compiling_are_not_charged_to_a_run(pool, monkeypatch):
     clock = [0]
     monkeypatch.setattr(comparison, "time", SimpleNamespace(perf_counter=lambda: clock[0]))

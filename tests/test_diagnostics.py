@@ -32,6 +32,24 @@ def both_ways(network, s):
     return [a, a.T] if network.layers[s].directed else [a]
 
 
+@given(st.integers(0, 999))
+def test_a_result_numbers_the_preferred_columns_by_size(seed):
+    rng = np.random.default_rng(seed)
+    placed, votes = rng.permutation(12)[:9], rng.integers(0, 3, (9, 6)) + np.eye(6)[rng.integers(0, 6, 9)]
+    given = sp.csr_array(votes)
+    facts = {"has_structure": True, "verdict": "", "losses": {}, "method": "", "seed": 0}
+    result = gcfm.Result.from_membership(gcfm.read(cliques(12)), placed, given, votes, np.ones(1), **facts)
+    best = votes.argmax(1)
+    columns = sorted(set(best), key=lambda c: (-(best == c).sum(), placed[best == c].min()))
+    expected = np.zeros((12, len(columns)))
+    expected[placed] = votes[:, columns] / votes[:, columns].sum(1, keepdims=True)
+    assert result.labels[placed].tolist() == [columns.index(c) for c in best]
+    assert result.membership.toarray() == pytest.approx(expected, abs=1e-8)
+    assert result.confidence == pytest.approx(expected.max(1), abs=1e-8)
+    assert (result.embedding[placed] == votes).all()
+    assert (given.toarray() == votes).all()
+
+
 @given(results())
 def test_pandas_and_polars_take_every_table(result):
     for name in TABLES:

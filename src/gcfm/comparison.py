@@ -25,6 +25,7 @@ from gcfm.methods import METHODS, Method, resolve
 from gcfm.multiplex import Multiplex
 from gcfm.options import COMPILING, Options, Progress, whole_number
 from gcfm.readers import read
+from gcfm.readers.feature_files import attach
 from gcfm.report.comparison_summary import describe_comparison
 from gcfm.tables import Table
 
@@ -81,7 +82,7 @@ def compare(
         Names, or methods with other settings; in a mapping, its keys name the rows. By default, all of `METHODS`.
     truth
         Known labels, which add NMI, AMI, ARI and purity: one per node, a mapping from node to label, or a file of the
-        two. They stay in this process, and no method sees them.
+        two. They stay in this process, and no method sees them. Only the nodes that have edges are scored.
     n_communities, k_from_truth
         For the methods that need it: this number, or the number of known classes. With neither, they are not run.
     k_for_all
@@ -93,10 +94,14 @@ def compare(
     """
     network, chosen = read(network), _named(methods)
     known = None if truth is None else _known(network, truth)
+    network, features = attach(network, features)
+    if known is not None:
+        # All methods are scored on the same nodes, though those that use features can also place nodes without edges.
+        known = np.where(network.isolated, -1, np.pad(known, (0, network.n_nodes - len(known))))
     if k_from_truth:
         if known is None or n_communities is not None:
             raise InputError("taking k from the truth needs known labels, and no other number of communities")
-        n_communities = len(np.unique(known[(known >= 0) & ~network.isolated]))
+        n_communities = len(np.unique(known[known >= 0]))
     if k_for_all and n_communities is None:
         raise InputError("there is no number of communities to give to all methods")
     options = Options.check(
@@ -174,7 +179,7 @@ class _Trials:
 def _warm_up(method: Method, options: Options) -> None:
     """Let a method import and compile what it needs, on the small example. Only the real run can fail it."""
     network = read(example_path())
-    features = options.features and np.random.default_rng(0).normal(size=(network.n_nodes, 4))
+    features = attach(network, options.features and np.random.default_rng(0).normal(size=(network.n_nodes, 4)))[1]
     small = Options.check(network, n_communities=options.n_communities and 4, features=features, device=options.device)
     with suppress(Exception):
         run(network, method, replace(small, threads=options.threads))

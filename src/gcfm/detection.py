@@ -10,6 +10,7 @@ from gcfm.methods import Method, resolve
 from gcfm.multiplex import Multiplex
 from gcfm.options import LayerWeights, Options, Progress, whole_number
 from gcfm.readers import read
+from gcfm.readers.feature_files import attach
 from gcfm.result import Result
 
 
@@ -78,7 +79,7 @@ def detect(
     runs = whole_number("the number of runs", runs, 1)
     if runs == 1 and executor is not None:
         raise InputError("workers or a cluster share several runs; ask for more than one (runs, or --runs)")
-    network = read(network)
+    network, features = attach(read(network), features)
     options = Options.check(
         network,
         n_communities=n_communities,

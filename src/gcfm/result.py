@@ -92,21 +92,26 @@ class Result:
         **facts: Any,
     ) -> Result:
         """Build a result from a method's rows for the `placed` nodes. Communities that no node prefers are dropped."""
-        best = likeliest(membership)
-        used, first, size = np.unique(best, return_index=True, return_counts=True)
-        by_size = used[np.lexsort((first, -size))]
-        number = np.empty(membership.shape[1], np.intp)
-        number[by_size] = np.arange(len(by_size))
+        if (np.diff(placed) < 0).any():
+            order = np.argsort(placed)
+            placed, membership, embedding = placed[order], membership[order], embedding[order]
+        best, n, k = likeliest(membership), network.n_nodes, membership.shape[1]
+        size, first = np.bincount(best, minlength=k), np.full(k, n)
+        np.minimum.at(first, best, np.arange(len(best)))
+        by_size = np.lexsort((first, -size))
 
-        kept = membership[:, by_size].astype(np.float64).tocoo()
-        kept.data[kept.col == number[best][kept.row]] += 1e-9  # so that no tie can make argmax disagree with the label
-        share = kept.data / kept.sum(1)[kept.row]
-        n = network.n_nodes
-        membership = sp.csr_array((share, (placed[kept.row], kept.col)), shape=(n, len(by_size)))
-        membership.eliminate_zeros()
+        kept = membership[:, by_size[: np.count_nonzero(size)]].astype(np.float64, copy=False)
+        kept.sum_duplicates()
+        own, count = np.argsort(by_size).astype(np.int32)[best], np.diff(kept.indptr)
+        kept.data[kept.indices == np.repeat(own, count)] += 1e-9  # so that no tie can set argmax against the label
+        kept.data /= np.repeat(kept.sum(1), count)
         labels, confidence, vectors = np.full(n, -1), np.zeros(n), np.zeros((n, embedding.shape[1]), np.float32)
-        labels[placed], vectors[placed] = number[best], embedding
-        np.maximum.at(confidence, placed[kept.row], share)
+        labels[placed], vectors[placed] = own, embedding
+        confidence[placed] = np.maximum.reduceat(kept.data, kept.indptr[:-1])
+        starts = np.zeros(n + 1, kept.indptr.dtype)
+        starts[placed + 1] = count
+        membership = sp.csr_array((kept.data, kept.indices, starts.cumsum(out=starts)), shape=(n, kept.shape[1]))
+        membership.eliminate_zeros()
         weights = layer_weights / layer_weights.max()
         by_layer = layer_modularity(network, labels)
         scores = combined(network, by_layer), by_layer

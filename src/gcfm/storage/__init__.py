@@ -1,4 +1,4 @@
-"""A result in one file, with its network. docs/results.md specifies the format.
+"""A result in one file, with its network. docs/saved-results.md specifies the format.
 
 What a version of the format means never changes. A later release may add parts that this one passes over; anything
 else takes a new version, with a module of its own beside `version1`.

@@ -41,11 +41,10 @@ def run(args: Namespace) -> None:
     read = [*inputs.paths(args), *features.paths(args), *([args.truth] if args.truth else [])]
     outputs.check_all(list(places.values()), read)
     with progress_bar() as progress:
-        network = inputs.read(args)
         comparison = gcfm.compare(
-            network,
+            inputs.read(args),
             args.methods and ",".join(args.methods).replace(",", " ").split(),
-            truth=inputs.labels(args.truth, network)[0] if args.truth else None,
+            truth=args.truth,
             n_communities=args.k,
             k_from_truth=args.k_from_truth,
             k_for_all=args.k_for_all,
