@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 from gcfm.methods import METHODS
@@ -35,3 +35,14 @@ def options(args: Namespace) -> dict[str, Any]:
 
 def resources(args: Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in ("seed", "threads", "device", "executor")}
+
+
+def by_layer(text: str) -> list[float] | dict[str, float]:
+    """The type of an option that takes a number for each layer, in order or by name."""
+    items = [item.rpartition("=") for item in text.split(",")]
+    try:
+        if all(equals for _, equals, _ in items):
+            return {name.strip(): float(value) for name, _, value in items}
+        return [float(item) for item in text.split(",")]
+    except ValueError:
+        raise ArgumentTypeError(f"expected numbers such as 1,0.5,0 or work=2,email=0, not {text!r}") from None

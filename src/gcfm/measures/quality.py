@@ -131,11 +131,16 @@ def _agreeing(rows: LayerLabels, n_nodes: int, ordinal: bool) -> int:
     return int((copies * (copies - 1)).sum())
 
 
+def in_layer_order(network: Multiplex, given: Resolution) -> object:
+    """Values that were given by layer name, as a list with 1 for the layers not named. Others stay as they are."""
+    if not isinstance(given, Mapping):
+        return given
+    named = {network.layer_index(str(name)): value for name, value in given.items()}
+    return [named.get(s, 1.0) for s in range(network.n_layers)]
+
+
 def _resolutions(network: Multiplex, given: Resolution) -> NDArray[np.float64]:
-    values: object = given
-    if isinstance(given, Mapping):
-        named = {network.layer_index(str(name)): value for name, value in given.items()}
-        values = [named.get(s, 1.0) for s in range(network.n_layers)]
+    values = in_layer_order(network, given)
     try:
         gamma = np.array(values, np.float64)
     except (TypeError, ValueError):

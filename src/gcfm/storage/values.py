@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from operator import index
 from typing import Any
 from uuid import UUID
 
@@ -22,7 +23,7 @@ _TAGS: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
     "$dict": (Mapping, lambda items: list(map(list, items.items())), dict),
     "$bytes": (bytes, bytes.hex, bytes.fromhex),
     "$complex": (complex, lambda z: [z.real, z.imag], lambda parts: complex(*parts)),
-    "$fraction": (Fraction, lambda x: [x.numerator, x.denominator], lambda parts: Fraction(*map(int, parts))),
+    "$fraction": (Fraction, lambda x: [x.numerator, x.denominator], lambda parts: Fraction(*map(index, parts))),
     "$decimal": (Decimal, str, Decimal),
     "$uuid": (UUID, str, lambda text: UUID(str(text))),
     "$datetime": (dt.datetime, dt.datetime.isoformat, dt.datetime.fromisoformat),

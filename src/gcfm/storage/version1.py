@@ -72,7 +72,8 @@ def read(archive: Reader) -> Result:
 def _write_network(archive: Writer, network: Multiplex) -> None:
     layers = [{"name": x.name, "directed": x.directed, "weighted": x.weighted} for x in network.layers]
     attributes = [{"name": name, "numeric": x.dtype.kind == "f"} for name, x in network.attributes.items()]
-    archive.values("network", {"layers": layers, "attributes": attributes, "notes": list(network.notes)})
+    words = {"notes": list(network.notes), "direction": network.direction}
+    archive.values("network", {"layers": layers, "attributes": attributes, **words})
     archive.values("nodes", list(network.nodes))
     for s, (layer, facts) in enumerate(zip(network.layers, layers, strict=True)):
         for name in "source", "target", *(["weight"] if facts["weighted"] else []):
@@ -88,7 +89,7 @@ def _read_network(archive: Reader) -> Multiplex:
     facts, nodes = archive.values("network", dict), tuple(archive.values("nodes", list))
     n, names = len(nodes), [layer["name"] for layer in facts["layers"]]
     check(len(set(nodes)) == n and len(set(names)) == len(names), "a name is used twice")
-    texts = names, facts["notes"], [column["name"] for column in facts["attributes"]]
+    texts = names, facts["notes"], [facts["direction"]], [column["name"] for column in facts["attributes"]]
     check(all(_all_are(items, str) for items in texts), "a name or a note is not text")
 
     layers = []
@@ -110,7 +111,7 @@ def _read_network(archive: Reader) -> Multiplex:
             check(len(values) == n, f"attribute {at} has the wrong size")
         values.flags.writeable = False
         attributes[column["name"]] = values
-    return Multiplex(nodes, tuple(layers), tuple(facts["notes"]), attributes)
+    return Multiplex(nodes, tuple(layers), tuple(facts["notes"]), attributes, facts["direction"])
 
 
 def _read_hierarchy(archive: Reader, n: int, n_leaves: int) -> Hierarchy:

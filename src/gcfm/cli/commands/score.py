@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import json
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import gcfm
-from gcfm.cli import inputs
+from gcfm.cli import inputs, running
 from gcfm.cli.stdout import emit
 from gcfm.report import summary
 
@@ -58,10 +58,5 @@ def run(args: Namespace) -> None:
 
 
 def _resolution(text: str) -> float | list[float] | dict[str, float]:
-    items = [item.rpartition("=") for item in text.split(",")]
-    try:
-        if all(equals for _, equals, _ in items):
-            return {name.strip(): float(value) for name, _, value in items}
-        return [float(item) for item in text.split(",")] if "," in text else float(text)
-    except ValueError:
-        raise ArgumentTypeError(f"expected a resolution such as 2, 1,0.5,2 or work=2, not {text!r}") from None
+    values = running.by_layer(text)
+    return values[0] if isinstance(values, list) and len(values) == 1 else values
