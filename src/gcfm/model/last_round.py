@@ -37,17 +37,21 @@ class Outcome:
     target: Target
     sampler: Sampler
     vote: AttributeVote
-    gain: float
+    gain: NDArray[np.float64]
 
     def beats(self, other: Outcome) -> bool:
-        """Whether it explains edges and attributes better, and not by giving up on the edges."""
-        better = self.gain + self.vote.gain > other.gain + other.vote.gain
-        return better and self.gain >= tuning.LEAST_EDGE_GAIN * other.gain
+        """Whether it explains edges and attributes better.
+
+        An edge informs both its ends, and counts twice. A union of cliques is a category in another form, and counts
+        once, as the attributes do.
+        """
+        ends = 1 + self.sampler.layer_dispersion.open
+        return (self.gain - other.gain) @ ends + self.vote.gain - other.vote.gain > 0
 
     @property
     def feature_weight(self) -> float:
-        """An edge informs both of its ends, and so counts twice."""
-        return self.vote.information / (self.vote.information + 2 * self.gain)
+        """The attributes' share of what is known about a node's community."""
+        return self.vote.information / (self.vote.information + 2 * float(self.gain.sum()))
 
 
 @dataclass(frozen=True, eq=False)

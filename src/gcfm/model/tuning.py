@@ -29,8 +29,6 @@ LEAST_SCATTER = 0.05
 # A normal distribution fits a category far better than it deserves. So the attributes' gain in likelihood counts only
 # up to this multiple of what they predict of the communities.
 FIT_OVER_PREDICTION = 1.5
-# The start that the attributes propose must explain at least this share of what the edges' own start does of the edges.
-LEAST_EDGE_GAIN = 0.15
 # Log-odds for staying where that start put a node. It saw two scales of neighbours, and without this the communities
 # drift toward clusters of the attributes alone.
 ANCHOR = 0.5

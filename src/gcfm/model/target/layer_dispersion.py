@@ -21,6 +21,8 @@ class LayerDispersion:
     ----------
     triangles
         Per layer, the triangles per edge beyond those that the degrees explain.
+    open
+        Per layer, the share of paths whose ends are not linked.
     """
 
     def __init__(self, graph: Graph, rng: np.random.Generator) -> None:
@@ -29,6 +31,7 @@ class LayerDispersion:
         drawn = rng.integers(start[:-1], start[1:], (max(100, tuning.WEDGES // 4 // graph.n_layers), graph.n_layers))
         i, self.j = rng.permuted([edges.source[drawn], edges.target[drawn]], axis=0)
         self.h, self.closed, degree, ends = _follow(i, self.j, rng.random(drawn.shape), graph.arrays)
+        self.open = ((self.j != self.h) - self.closed).sum(0) / np.maximum((self.j != self.h).sum(0), 1)
         self.chance = ends / (2 * np.diff(start))
         self.triangles = np.maximum((degree * (self.closed - np.minimum(self.chance, 1))).mean(0), 0)
 

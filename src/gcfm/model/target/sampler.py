@@ -140,10 +140,10 @@ class Sampler:
         self.heed = (1 / (1 + np.maximum(self.graph.copy_degree - 1, 0) * correlation)).astype(np.float32)
         self.least_dispersion = 1.0  # the correlation is measured, and already allows for dense layers
 
-    def gain(self, labels: Labels) -> float:
-        """The log-likelihood per node over that of one community, with each layer's triangles discounted."""
-        gain = self.fit(compact(labels)).gain @ (1 / (1 + self.layer_dispersion.triangles))
-        return float(gain * min(self.sharpness, 1) / len(labels))
+    def gain(self, labels: Labels) -> NDArray[np.float64]:
+        """Per layer, the log-likelihood per node over that of one community, with the triangles discounted."""
+        gain = self.fit(compact(labels)).gain / (1 + self.layer_dispersion.triangles)
+        return gain * self.sharpness / len(labels)
 
     def triangles(self, labels: Labels) -> float:
         """Triangles per edge that these communities leave unexplained, even with ties."""
