@@ -13,7 +13,7 @@ from gcfm.model.constraints import Fixed, filled
 from gcfm.model.graph import Graph
 from gcfm.model.learner import Learner
 from gcfm.model.target.blocks import Blocks
-from gcfm.model.target.evidence import Rivals, merge_unsupported, naming_cost
+from gcfm.model.target.evidence import Rivals, merge_blended, merge_unsupported, naming_cost
 from gcfm.model.target.ladder import Ladder
 from gcfm.model.target.sampler import Sampler, Target
 from gcfm.partition import Labels, compact, indicator, intersect
@@ -114,27 +114,32 @@ def _k_groups(k: int, least: int, finest: Target, fixed: Fixed, learner: Learner
         verdict = f"{verdict}. The edges support no more than {supported:,}."
         return Choice(groups, verdict, divided(labels, groups, fixed), has_structure)
     # Hiding edges cuts a path or a tree apart, so the embedding is not always the better guide.
-    options = centres.split_to(z, centres.k_means(z, k), k), _largest(k, _from_single_nodes(learner).with_groups(k), z)
+    options = centres.best_k_means(z, k, learner.rng), _largest(k, _from_single_nodes(learner).with_groups(k), z)
     groups = max(options, key=lambda option: Blocks.count(graph, option).surplus(learner.encoding.layer_weights))
     return Choice(groups, f"{verdict}; the edges give little support to the borders.", True, has_structure)
 
 
 def _best_level(finest: Target, sampler: Sampler) -> Choice:
-    """The finest partition if its communities stand apart; otherwise the level of highest modularity above it.
+    """The finest partition or a broad one near the highest modularity, whichever stands apart more clearly.
 
     A block model also cuts a continuum, such as a nearest-neighbour graph, into pieces. Those leave triangles
     unexplained. A triangle that crosses a border does so twice, so t of them per edge make the evidence for the border
-    1 + t times weaker than it looks.
+    1 + t times weaker than it looks. Both levels are judged after that discount.
     """
     triangles = sampler.triangles(finest.labels)
     margin = Rivals.weigh(finest, sampler).typical_margin(finest)
-    if margin >= 1 + tuning.CLEAR_OF_TRIANGLES * triangles:
-        labels = merge_unsupported(finest, sampler, needed=1 + triangles).labels
-        verdict = "Each community stands apart from its neighbours, and no further split is supported."
-    else:
-        labels = _from_groups(finest.labels, sampler).at_resolution(1)[finest.labels]
-        verdict = "The communities are the level of highest modularity. Finer groups exist, but blend into each other."
-    return Choice(labels, verdict)
+    clear = max(1 + tuning.CLEAR_OF_TRIANGLES * triangles, tuning.NARROW if triangles > tuning.FEW_TRIANGLES else 1)
+    if margin < clear:
+        broad = sampler.draw(_from_groups(finest.labels, sampler).at_resolution(1)[finest.labels], tuning.SEARCH_EFFORT)
+        needed = 1 + sampler.triangles(broad.labels)
+        broad = merge_blended(broad, sampler, needed)
+        if broad.k > 1 and Rivals.weigh(broad, sampler).typical_margin(broad) / needed >= margin / (1 + triangles):
+            verdict = "These are the broad communities that stand apart. Finer groups exist, but blend into each other."
+            return Choice(broad.labels, verdict)
+    labels = merge_unsupported(finest, sampler, needed=1 + triangles).labels
+    if margin < clear:
+        return Choice(labels, "The communities are small, and their borders uncertain. No broader ones are clearer.")
+    return Choice(labels, "Each community stands apart from its neighbours, and no further split is supported.")
 
 
 def _split_to(k: int, labels: Labels, z: Tensor, sampler: Sampler) -> Labels:

@@ -94,6 +94,8 @@ FEW_TIES = 0.02
 # With t unexplained triangles per edge, a border needs a margin of 1 + t. Pieces of a continuum reach about that, as
 # they grow until they do, so the finest level as a whole must clear 1 + 1.5 t.
 CLEAR_OF_TRIANGLES = 1.5
+# Communities that share less than this part of the edges expected by chance are apart, whatever the triangles say.
+BLENDED = 0.5
 # With k given, a group this much smaller than the mean does not use up one of the k if larger groups are on offer.
 SIZEABLE = 0.1
 # A component with less than this share of the edges, and no more edges than nodes, can arise by chance.

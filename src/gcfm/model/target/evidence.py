@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from scipy.special import entr
 
+from gcfm.model import tuning
 from gcfm.model.target.sampler import Sampler, Target
 
 _PARTNERS = 3  # a community's duplicate is among the few that it shares most edges with
@@ -70,18 +72,35 @@ def merge_unsupported(target: Target, sampler: Sampler, needed: float = 1.0, sur
 
     `surcharge` is added to the description length of every community.
     """
-    target = target.without_empty()
-    while True:
-        rivals = Rivals.weigh(target, sampler, surcharge)
+
+    def weakest_first(rivals: Rivals) -> NDArray:
         weak = np.flatnonzero(rivals.margin < np.where(rivals.attraction > 1, needed, 1))
-        if not len(weak):
-            return target
+        return weak[np.argsort(rivals.margin[weak], kind="stable")]
+
+    return _merge(target, sampler, weakest_first, surcharge)
+
+
+def merge_blended(target: Target, sampler: Sampler, needed: float) -> Target:
+    """Merge rivals that modularity barely parts and whose margin is under `needed`, most attracted first."""
+
+    def closest_first(rivals: Rivals) -> NDArray:
+        weak = np.flatnonzero((rivals.margin < needed) & (rivals.attraction > tuning.BLENDED))
+        return weak[np.argsort(-rivals.attraction[weak], kind="stable")]
+
+    return _merge(target, sampler, closest_first)
+
+
+def _merge(target: Target, sampler: Sampler, chosen: Callable[[Rivals], NDArray], surcharge: float = 0.0) -> Target:
+    """Merge the chosen pairs in their order, each community once a round, until none are chosen."""
+    target = target.without_empty()
+    while len(pairs := (rivals := Rivals.weigh(target, sampler, surcharge)).pairs[chosen(rivals)]):
         into, taken = np.arange(target.k), set[int]()
-        for a, b in rivals.pairs[weak[np.argsort(rivals.margin[weak], kind="stable")]].tolist():
+        for a, b in pairs.tolist():
             if a not in taken and b not in taken:
                 taken |= {a, b}
                 into[b] = a
         target = target.merged(into)
+    return target
 
 
 def _entropy_between(membership: sp.csr_array, pairs: NDArray) -> NDArray[np.float64]:
