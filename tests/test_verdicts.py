@@ -95,6 +95,12 @@ def test_complete_layers_are_judged_by_their_weights(n):
     assert verdicts(layers, truth) == [SUPPORTS, NOISE, OWN]
 
 
+def test_hubs_that_reach_almost_everyone_do_not_hide_a_structure():
+    p = Planter(150, 3, 0)
+    p.activity = p.rng.lognormal(0, 1.5, 150)
+    assert verdicts([p.layer(40, 0.5), p.layer(40, 1)], np.zeros(150)) == [OWN, NOISE]
+
+
 def test_small_empty_and_confined_layers():
     p = Planter(300, 4, 0)
     confined = p.layer(6, 1, present=p.truth == 1)

@@ -14,6 +14,7 @@ from gcfm.diagnostics.graph import Graph
 _SMALL = 500
 # Past this share of all pairs, hidden edges leave holes that mislead, and a sample of the nodes shows enough.
 _DENSE = 0.05
+_FITTING = 30
 _CLOSE, _SHUFFLES = (2.5, 12), 20
 _HIDDEN_SHARE, _MOST_HIDDEN = 0.15, 200_000
 _WIDTH = 8
@@ -52,7 +53,7 @@ def explained(graph: Graph, group: NDArray) -> float:
 
 
 def _clustering(graph: Graph, rng: np.random.Generator) -> float:
-    """`_triangles` runs high on sparse layers and around hubs, so a close call is checked against shuffled copies."""
+    """`_triangles` runs high on sparse layers, so a close call is checked against shuffled copies."""
     z = _triangles(graph)
     if not _CLOSE[0] < z < _CLOSE[1]:
         return z
@@ -74,10 +75,28 @@ def _triangles(graph: Graph) -> float:
     residual = np.zeros((len(graph.nodes),) * 2)
     residual[graph.u, graph.v] = residual[graph.v, graph.u] = graph.weight
     for sign, part in graph.by_sign():
-        residual -= sign * np.outer(part.activity, part.activity)
-    np.fill_diagonal(residual, 0)
+        residual -= sign * _expected(part)
     total, variance = (((x @ x) * x).sum() / 6 for x in (residual, residual**2))
     return float(total / np.sqrt(variance)) if variance > 1e-12 else 0.0
+
+
+def _expected(graph: Graph) -> NDArray[np.float64]:
+    """Each pair's weight by chance, fitted to every node's number of edges and to its total weight.
+
+    A pair is linked with the odds x_i x_j, so that hubs are not expected to share more than one edge.
+    """
+    n = len(graph.nodes)
+    edges = np.bincount(graph.u, minlength=n) + np.bincount(graph.v, minlength=n)
+    degree, kind, count = np.unique(edges, return_inverse=True, return_counts=True)
+    x, scale = degree / np.sqrt(edges.sum()), np.ones(n)
+    for _ in range(_FITTING):
+        linked = 1 - 1 / (1 + np.outer(x, x))
+        x *= np.sqrt(degree / (linked @ count - linked.diagonal()).clip(min=1e-30))
+    linked = linked[kind][:, kind]
+    np.fill_diagonal(linked, 0)
+    for _ in range(_FITTING):
+        scale *= np.sqrt(graph.degree / (scale * (linked @ scale)).clip(min=1e-30))
+    return linked * np.outer(scale, scale)
 
 
 def _smoothed(graph: Graph, rng: np.random.Generator) -> Iterator[NDArray[np.float32]]:
