@@ -66,6 +66,15 @@ class Guessing:
         return [int(line.split()[0]) for line in self.diary.read_text().splitlines() if what in line]
 
 
+class Fragile(Guessing):
+    """Kills the first `deaths` processes that receive it."""
+
+    def __setstate__(self, state):
+        super().__setstate__(state)
+        if os.getpid() in self.processes("arrived")[: self.deaths]:
+            os.kill(os.getpid(), 9)
+
+
 @dataclass(frozen=True)
 class Broken:
     name: ClassVar = "broken"

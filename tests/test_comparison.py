@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from results import planted_result
-from stand_ins import Broken, Guessing, Scripted, Slow
+from stand_ins import Broken, Fragile, Guessing, Scripted, Slow
 
 import gcfm
 from gcfm import comparison
@@ -59,6 +59,12 @@ def test_a_method_that_fails_crashes_or_lacks_k_loses_no_other(tmp_path):
         assert words in note
         assert note in str(found)
     assert found.runs["modularity"][0] == found.runs["modularity"][6]
+
+
+@pytest.mark.parametrize(("deaths", "finished"), [(1, 2), (2, 0)])
+def test_the_runs_are_given_up_only_if_no_worker_starts(tmp_path, deaths, finished):
+    found = gcfm.compare(NETWORK, Fragile(tmp_path / "diary", deaths=deaths), seeds=2, executor=2)
+    assert found.table["runs"].tolist() == [finished]
 
 
 def test_known_labels_reach_no_method(pool):

@@ -6,6 +6,7 @@ a notebook by value. Each has an executor to itself, so that a crash costs one r
 
 from __future__ import annotations
 
+import itertools
 import pickle
 import signal
 from collections import deque
@@ -45,7 +46,7 @@ class LocalWorkers(Generic[T]):
         self._waiting, self._lost_once = deque(range(count)), set[int]()
         # None says that a number is waiting again.
         self._done: SimpleQueue[tuple[int, Future[T]] | None] = SimpleQueue()
-        self._over = Event()
+        self._over, self._gone, self._failure = Event(), itertools.count(1), crashed()
 
     def run(self) -> Generator[tuple[int, Future[T]], None, None]:
         threads = [Thread(target=self._serve, args=(delay,), daemon=True) for delay in self._delays]
@@ -86,8 +87,11 @@ class LocalWorkers(Generic[T]):
         except CancelledError:
             pass
         except Exception as error:
+            self._failure = crashed() if isinstance(error, BrokenExecutor) else failed(error)
+        # Only the last to leave gives up on the work that is still waiting.
+        if next(self._gone) == len(self._delays):
             while not self._here and (number := self._take()) is not None:
-                self._done.put((number, crashed() if isinstance(error, BrokenExecutor) else failed(error)))
+                self._done.put((number, self._failure))
 
     def _feed(self, pool: ProcessPoolExecutor) -> None:
         """Return when nothing is waiting or the worker has crashed."""
