@@ -6,6 +6,7 @@ import os
 import zipfile
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 from uuid import UUID
 
 import numpy as np
@@ -19,6 +20,7 @@ from results import result_of
 from signed import signed_multiplexes
 
 import gcfm
+from gcfm.report.summary import describe_result
 from gcfm.stability import Stability
 from gcfm.storage.values import decoded, encoded
 
@@ -85,6 +87,21 @@ def test_every_field_is_stored(full, saved):
             assert type(value) is not type(default) or value != default, f"{field.name} must be set in `full`"
     assert_same(full, gcfm.load(saved))
     assert_same(full.at_level(2).labels, gcfm.load(saved).at_level(2).labels)
+
+
+def test_a_file_of_format_version_1_still_opens():
+    """If this fails, mend the reader. The file stands for those that users have kept, and is never made again."""
+    result = gcfm.load(Path(__file__).parent / "data" / "version1.gcfm")
+    assert (result.nodes[:2], result.layer_names[-1], result.network.n_edges) == (("Ada", "Anders"), "car park", 661)
+    assert result.sizes.tolist() == [15, 13, 11, 9]
+    assert gcfm.ari(result.network.attributes["label"], result.labels) == 1
+    assert gcfm.modularity(result.network, result.labels) == pytest.approx(result.modularity)
+    assert result.layer_weights == pytest.approx([0.525, 0.253, 0.222, 0], abs=1e-3)
+    assert result.embedding[0, :2] == pytest.approx([0.9844192, 0.0497893])
+    assert result.hierarchy.margin == pytest.approx([3.154, 4.443, 3.676], abs=1e-3)
+    assert result.at_level(2).sizes.tolist() == [28, 20]
+    assert (result.stability.seeds, result.settings["runs"], len(result.losses["reconstruction"])) == ((0, 1, 2), 3, 30)
+    assert "consensus of 3 runs" in describe_result(result)
 
 
 @given(signed_multiplexes())
