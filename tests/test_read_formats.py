@@ -139,7 +139,7 @@ def test_a_muxviz_config_opens_from_any_folder(write, capsys):
     first = write("1 2 4\n", "a.edges")
     with pytest.raises(gcfm.InputError, match=r"line 2: there is no file 'data/x/b\.edges'"):
         gcfm.read(config)
-    write("2 3\n", "b.edges")
+    write("# nodes\n#\n2 3\n", "b.edges")
     assert named_edges(gcfm.read(config)) == {
         ("Day one", frozenset(["Ann", "Bo"])): 4,
         ("b", frozenset(["Bo", "Cy"])): 1,
@@ -220,6 +220,7 @@ LAUGHS = '<?xml version="1.0"?>\n<!DOCTYPE graphml [<!ENTITY a "ha"><!ENTITY b "
         ("x.net", "*Vertices 900000\n*Matrix\n0 1\n", "line 2: the matrix has 2 cells"),
         ("x.net", "*Intra\n1 1 2\n1 2\n", "line 3: found 2 fields; expected layer node node"),
         ("x.net", "*Intra\n" + "".join(f"{s} 1 2\n" for s in range(10_001)), "10,001 layers; the limit"),
+        ("x.paj", "*Vertices 99\n*Vertices 999999\n", "line 2: 1,000,098 nodes are declared"),
         ("x.dl", "dl n=9999999999\ndata:\n0\n", "nodes are declared; the limit"),
         ("x.dl", "dl n=2 nm=9999999999\ndata:\n0\n", "layers; the limit"),
         ("x.dl", "dl n=900000\ndata:\n0 1\n", "line 3: the matrices end after 2 values"),

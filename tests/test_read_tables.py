@@ -48,6 +48,7 @@ LAYOUTS = {
     "a column for each layer": "source,target,work,home\nAnn,Bo,2,0\nBo,Cy,1,\nAnn,Cy,0,3\n",
     "NetworkX": text("{} {} {{'layer': '{}', 'weight': {}}}"),
     "empty fields after the rows": text("{},{},{},{},,", "source,target,layer,weight"),
+    "a long preamble": "# about this file\n" * 500 + CSV,
     "bzip2": bz2.compress(CSV.encode()),
     "xz": lzma.compress(CSV.encode()),
     "UTF-16": CSV.replace(",", "\t").encode("utf-16"),
@@ -111,7 +112,8 @@ def test_what_is_unclear_or_wrong_is_refused(write, content, message):
         (["1,234.5", "2.5"], {}, [1234.5, 2.5]),
         (["1 234", "\u22122"], {}, [1234, -2]),
         (["1.500", "2"], {"decimal": ","}, [1500, 2]),
-        (["1.500", "0"], {"weight": False}, [1, 1]),
+        (["1,5", "0"], {"weight": False}, [1]),
+        (["strong", "weak"], {"weight": False}, [1, 1]),
     ],
 )
 def test_numbers_are_read_as_people_write_them(write, weights, options, expected):
@@ -123,6 +125,15 @@ def test_names_that_print_alike_are_one_node(write):
     network = gcfm.read(write("source,target\nZo\xeb,Ann Lee\nZoe\u0308,Bo\nBo,Ann\xa0Lee\n"))
     assert (network.n_nodes, network.n_edges) == (3, 3)
     assert "names merged with others that look the same: 2" in network.notes
+
+
+def test_comments_above_numbered_nodes_need_no_space(write):
+    assert gcfm.read(write("#Directed graph\n%Nodes: 3\n1 2\n2 3\n")).nodes == ("1", "2", "3")
+    assert gcfm.read(write("#cats #dogs\n#dogs #mice\n")).nodes == ("#cats", "#dogs", "#mice")
+
+
+def test_numbers_in_one_input_match_their_text_in_another(write):
+    assert gcfm.read([pa.table({"source": [1], "target": [2]}), write("2 3\n")]).nodes == ("1", "2", "3")
 
 
 def test_encodings(write):

@@ -81,7 +81,12 @@ class AttributedGraph:
         if self.directed is not None:
             draft.directed = dict.fromkeys(range(len(draft.layers)), self.directed) | draft.directed
         draft.notes += self.notes + self._notes(layer, weight, options)
-        columns = {name: [values.get(at) for at in range(len(draft.nodes))] for name, values in self._of_nodes.items()}
+        # Each attribute takes a column, so many rare ones would take memory out of all proportion.
+        many, n = len(self._of_nodes) > 100, len(draft.nodes)
+        kept = {name: values for name, values in self._of_nodes.items() if not many or 100 * len(values) >= n}
+        if rare := [name for name in self._of_nodes if name not in kept]:
+            draft.notes.append(f"attributes ignored, as under 1% of the nodes have them: {listed(rare)}")
+        columns = {name: [values.get(at) for at in range(n)] for name, values in kept.items()}
         if columns.get("label") == draft.nodes:
             del columns["label"]
         elif use_labels and self.layers is None and (title := _naming_attribute(draft.nodes, columns)):
@@ -109,7 +114,7 @@ class AttributedGraph:
                 if at is not None and role == "weight" and names[at].lower() != "weight":
                     at = at if all(math.isfinite(_number(x)) for x in self._of_edges[names[at]].values()) else None
             chosen[role] = "" if at is None else names[at]
-        return chosen["layer"], "" if options.weight is False else chosen["weight"]
+        return chosen["layer"], chosen["weight"]
 
     def _notes(self, layer: str, weight: str, options: Options) -> list[str]:
         notes = []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from gcfm.errors import InputError
@@ -13,7 +14,7 @@ from gcfm.readers.draft import Draft
 from gcfm.readers.edge_table import read_edge_table
 from gcfm.readers.files import File, name_parts
 from gcfm.readers.joining import join
-from gcfm.readers.layouts import find_layout
+from gcfm.readers.layouts import find_layout, is_edge_header
 from gcfm.readers.names import distinct_names
 from gcfm.readers.node_table import node_columns
 from gcfm.readers.numbers import as_text, is_number
@@ -137,7 +138,7 @@ def _locate(config: Path, name: str) -> Path | None:
 
 
 def _edge_list(path: Path, options: Options) -> Draft:
-    table = open_tables(File(path, options.encoding), options, lambda names: key(names[0]) in ("from", "source"))[0]
+    table = open_tables(File(path, options.encoding), options, partial(is_edge_header, options=options))[0]
     return read_edge_table(*find_layout(table.tidied(), options))
 
 

@@ -41,13 +41,18 @@ class Shape:
 def find_shape(rows: Sequence[Sequence[str]], is_header: IsHeader, spaces: bool = False) -> Shape:
     """The table starts at a known header, or else at the first row that is as wide as most rows are."""
     body = [at for at, row in enumerate(rows) if any(row) and not _is_remark(row)]
+    unmarked = [at for at in body if not rows[at][0].startswith(_COMMENT_MARKS)]
+    if unmarked and all(is_number(rows[at][0]) for at in unmarked):  # so #this is no name
+        body = unmarked
     widths = Counter(len(rows[at]) for at in body)
     width = max(widths, key=lambda width: (widths[width] * (width > 1), width), default=0)
     support = widths[width] * (width > 1) / (2 if spaces else 1)  # prose, too, has spaces
 
-    marked = [(at, [row[0].lstrip("#%/ "), *row[1:]]) for at, row in enumerate(rows[: HEAD // 2]) if any(row)]
+    first = body[0] if body else len(rows)
+    near = [at for at in range(max(first - HEAD // 2, 0), min(first + HEAD // 2, len(rows))) if any(rows[at])]
+    marked = [(at, [rows[at][0].lstrip("#%/ "), *rows[at][1:]]) for at in near]
     headers = [(at, row[1:] if spaces and not row[0] and rows[at][0] else row) for at, row in marked]
-    headers = [(at, row) for at, row in headers if is_header(row) and (at in body or not body or at < body[0])]
+    headers = [(at, row) for at, row in headers if is_header(row) and (at < first or at in body)]
     for at, header in sorted(headers, key=lambda found: (len(found[1]) != width, found[0] not in body)):
         below = [rows[other] for other in body if other > at]
         if _has_row_names(header, below):
@@ -57,7 +62,7 @@ def find_shape(rows: Sequence[Sequence[str]], is_header: IsHeader, spaces: bool 
 
     # A title that a spreadsheet saved has the width of the table, but only one cell.
     full = (at for at in body if len(rows[at]) == width and (width == 1 or sum(map(bool, rows[at])) > 1))
-    start = next(full, body[0] if body else len(rows))
+    start = next(full, first)
     if start and _has_row_names(above := list(rows[start - 1]), rows[start:]) and above[0] == rows[start][0]:
         return Shape(start, width, ["", *above], support)
     return Shape(start, width, None, support)
@@ -202,10 +207,12 @@ def _with_remarks_marked(first_column: pa.Array) -> pa.Array:
 
 
 def _head(file: File) -> list[str]:
-    head, size = [], 0
-    for line in islice(text_lines(file.utf8), HEAD):
+    """The first lines. Comments and empty lines among them do not count towards their number."""
+    head, size, n_rows = [], 0, 0
+    for line in islice(text_lines(file.utf8), 100 * HEAD):
         head.append(line.rstrip("\r\n"))
-        if (size := size + len(line)) > _HEAD_CHARACTERS and len(head) > 5:
+        size, n_rows = size + len(line), n_rows + (line[:2].strip() not in ("", *_COMMENT_MARKS))
+        if n_rows == HEAD or (size > _HEAD_CHARACTERS and n_rows > 5):
             break
     return head
 

@@ -29,6 +29,10 @@ def join(drafts: Sequence[Draft], label: str) -> Draft:
                 f"{draft.label} has {len(draft.nodes):,} nodes, but {unnamed[0].label} has {len(unnamed[0].nodes):,}; "
                 "layers whose nodes have no names must all have the same nodes"
             )
+    kinds = [{type(node) for node in draft.nodes} for draft in drafts]
+    if {str} in kinds:  # the number 7 in a frame and the text 7 in a file are one node
+        for draft in (draft for draft, kind in zip(drafts, kinds, strict=True) if kind == {int} and not draft.declared):
+            draft.nodes = list(map(str, draft.nodes))
     nodes = list(dict.fromkeys(node for draft in drafts for node in draft.nodes))
     if unnamed and len(nodes) > len(unnamed[0].nodes):
         raise InputError(f"{unnamed[0].label} does not name its nodes, so they cannot be matched with the others")

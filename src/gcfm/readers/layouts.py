@@ -158,7 +158,9 @@ def _by_header(table: Table, header: list[str], options: Options) -> Layout:
             found["layer"] = at
         at = find(header, ROLES["weight"], taken())
         weighs = at is not None and (key(header[at]) == "weight" or table.looks_numeric(at))
-        if at is not None and weighs and options.weight is None:
+        if at is not None and options.weight is False:  # its zeros are still no edges
+            weighs = table.looks_numeric(at, 1) and all(table.sample(at))
+        if at is not None and weighs and not options.weight:
             found["weight"] = at
         if len(found.keys() - {"directed"}) == 2:
             layers = _one_column_per_layer(table, header, taken(), options.weight is None and not options.one_layer)

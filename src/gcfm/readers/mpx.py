@@ -153,7 +153,6 @@ def _edges(
         if name not in plans:
             names = [*own.get(name, ()), *shared]
             at = find_named(names, options.weight) if options.weight else find(names, ("weight", "w", "weights"))
-            at = None if options.weight is False else at
             used |= set() if at is None else {names[at]}
             plans[name] = found.layer(name), start + len(names), None if at is None else start + at
         layer, width, at = plans[name]

@@ -39,14 +39,15 @@ class _Section:
 def read_pajek(file: File, options: Options) -> Draft:
     """Each relation is a layer, and so is each network of a project. Partitions and vectors become attributes."""
     networks: list[_Network] = []
-    name, owner, ignored = "", None, []
+    name, owner, ignored, n_declared = "", None, [], 0
     for section in _sections(file):
         if section.kind == "network":
             name, owner = section.rest, None
         elif section.kind in _PER_NODE + _OTHER_OBJECTS:
             owner = section
         elif section.kind == "vertices" and owner is None:
-            networks.append(_Network(file, section, name or file.stem))
+            networks.append(_Network(file, section, name or file.stem, n_declared))
+            n_declared += len(networks[-1].labels)
         elif owner is not None:
             if owner.kind in _PER_NODE and networks and len(section.rows) == len(networks[-1].labels):
                 title = re.sub(r"\.(clu|vec)$", "", owner.rest.strip('"')) or owner.kind
@@ -87,7 +88,7 @@ def _sections(file: File) -> Iterator[_Section]:
 
 
 class _Network:
-    def __init__(self, file: File, vertices: _Section, name: str) -> None:
+    def __init__(self, file: File, vertices: _Section, name: str, n_before: int) -> None:
         self.file, self.name = file, name
         self.found = Collector(file.label)
         self.attributes: dict[str, np.ndarray] = {}
@@ -97,7 +98,7 @@ class _Network:
 
         sizes = [lines.whole(file, vertices.line, x, "number of vertices") for x in vertices.rest.split()[:2]]
         n = sizes[0] if sizes else len(vertices.rows)
-        check_declared(f"{file.label}, line {vertices.line}", n, len(file.data))
+        check_declared(f"{file.label}, line {vertices.line}", n_before + n, len(file.data))
         self.n_first_mode = sizes[1] if len(sizes) > 1 and sizes[1] < n else 0
         given: dict[int, str] = {}
         for line, text in vertices.rows:

@@ -18,7 +18,7 @@ from gcfm.readers.options import Options
 _TOKEN = re.compile(r'"([^"]*)"|([^\s,="]+)')
 _DATA = re.compile(r"(?:^|[\s,])data\s*:|^data$", re.IGNORECASE)
 _LABELS = re.compile(
-    r"\b(?:(row|col|column|matrix|level)[ \t]+)?labels?(?:[ \t]*=?[ \t]*(embedded)[ \t]*:?|[ \t]*:)", re.IGNORECASE
+    r"\b(?:(row|col|column|matrix|level)[ \t]++)?labels?(?:[ \t=]*+(embedded)[ \t]*+:?|[ \t]*+:)", re.IGNORECASE
 )
 _SETTING = re.compile(r"\b(?:(n|nr|nc|nm|format)\s*=\s*(\w+)|(diagonal)[\s=]+(present|absent)\b)", re.IGNORECASE)
 _BARE_SETTING = re.compile(r"\b(n|nr|nc|nm|format)\s+(\w+)", re.IGNORECASE)
