@@ -24,6 +24,12 @@ def test_every_network_is_counted_rightly_and_runs(data, tmp_path, capsys):
         assert f"{nodes:,} nodes, {facts['layers']:,} layers, {facts['edges']:,} edges" in capsys.readouterr().err
 
 
+def test_a_folder_adds_the_nodes_without_edges(data):
+    facts, network = json.loads((data / "eu_air/meta.json").read_text()), gcfm.read(data / "eu_air")
+    assert (network.n_nodes, network.n_edges) == (facts["nodes"], facts["edges"])
+    assert network.isolated.sum() == facts["isolated_nodes"] > 0
+
+
 def test_modularity_of_the_authors_sample(data):
     network, truth = labelled(data / "gcfm_mlfr200_mu035")
     assert gcfm.modularity(network, truth, coupling=1) == pytest.approx(0.71704, abs=1e-5)

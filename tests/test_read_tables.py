@@ -36,6 +36,7 @@ LAYOUTS = {
     "header in a comment": text("{}\t{}\t{}\t{}", "# Edges from A to B\n# FromNodeId ToNodeId layer weight"),
     "numbered names": text("{},{},{},{}", "Gene 1,Gene 2,Interaction,Count"),
     "unknown names": text("{},{},{},{}", "who,whom,relation,weight"),
+    "CoMuNe's names": text("{2} {0} {1} {3}", "layerID nodeID nodeID weight"),
     "Gephi": text("{},{},Undirected,{},{}", "Source,Target,Type,Layer,Weight"),
     "R": 'source target layer weight\n"1" Ann Bo work 2\n"2" Bo Cy work 1\n"3" Ann Cy home 3\n',
     "pandas": text("0,{},{},{},{}", ",source,target,layer,weight"),
@@ -94,6 +95,7 @@ def test_options_settle_the_columns(write, content, options):
         (",a,b,c\na,#DIV/0!,1,0\nb,1,0,0\nc,0,0,0\n", "line 2: the weight in column 2 is '#DIV/0!'"),
         ("source,target,x,y\na,b,1,0\nb,c,inf,0\na,c,0,2\nc,d,1,1\n", "--layers x,y"),
         ("source,target,liver,lung\na,b,0.5,0.1\nb,c,0.2,0.3\n", "line 1: cannot tell .* --layers liver,lung"),
+        ("Source,Target,SOURCE\na,b,c\n", "line 1: there are two columns named 'Source'"),
         ('{"nodes": []}', "this is JSON"),
         (b"PAR1 and no more", "damaged Parquet"),
         (bytes(range(256)), "not text"),
@@ -173,6 +175,10 @@ def test_a_workbook_with_a_sheet_for_each_layer(tmp_path):
     assert network.attributes["age"][network.nodes.index("Di")] == 40
     assert "sheets ignored: Sheet" in network.notes
     assert gcfm.read(path, layers="home").layer_names == ("home",)
+    book["work"]["XFD1000000"] = "stray"
+    book.save(path)
+    with pytest.raises(gcfm.InputError, match="column XFD and row 1,000,000"):
+        gcfm.read(path)
 
 
 @pytest.mark.parametrize(
@@ -230,6 +236,10 @@ def test_a_folder_a_pattern_and_an_archive(write, tmp_path):
     assert named_edges(gcfm.read(tmp_path / "all.zip")) == named_edges(network)
     with pytest.raises(gcfm.InputError, match="given twice"):
         gcfm.read([layers[0], layers[0]])
+
+
+def test_other_layers_show_that_a_first_row_is_an_edge(write):
+    assert gcfm.read([write("Ann Bo\nCy Di\n", "a.txt"), write("Ann Cy\nCy Ed\n", "b.txt")]).n_edges == 4
 
 
 def test_matrices_without_names_must_agree_in_size(write):

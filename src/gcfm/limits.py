@@ -8,6 +8,8 @@ MAX_NODES = 100_000_000
 MAX_LAYERS = 10_000
 # A file may declare this many nodes beyond one for each of its bytes, so that memory stays linear in its size.
 MAX_UNLISTED_NODES = 1_000_000
+# The rectangle around the cells of a sheet may be this much larger than the sheet has bytes.
+MAX_EMPTY_CELLS = 30_000_000
 # Compressed data may grow to this size, or to this multiple of its own, whichever is larger.
 MAX_UNPACKED_BYTES = 1 << 28
 MAX_UNPACKED_RATIO = 200

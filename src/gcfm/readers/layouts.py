@@ -98,7 +98,7 @@ def _as_told(table: Table, names: Sequence[str]) -> tuple[Table, Layout]:
 def _starts_with_header(table: Table, options: Options) -> bool:
     """Whether a first row without the usual names is a header. It is an edge if it resembles the other rows."""
     first = table.row(0)
-    if not table.typed_by_hand:
+    if not table.typed_by_hand or options.known & set(first[:2]):
         return False
     if any(find_named(first, name) is not None and not is_number(name) for name in options.named.values()):
         return True
@@ -165,8 +165,10 @@ def _by_header(table: Table, header: list[str], options: Options) -> Layout:
         if len(found.keys() - {"directed"}) == 2:
             layers = _one_column_per_layer(table, header, taken(), options.weight is None and not options.one_layer)
 
-    for at in found.values():
-        if header.count(header[at]) > 1 or [key(name) for name in header if name == name.lower()].count(header[at]) > 1:
+    keys = [key(name) for name in header]
+    for role, at in found.items():
+        same = [other for other in range(table.width) if keys[other] == keys[at] and other not in found.values()]
+        if any(role not in options.named or header[other] == header[at] for other in same):
             raise table.fault(-1, f"there are two columns named {header[at]!r}")
     if len(set(found.values())) < len(found):
         raise table.fault(-1, "one column is given two meanings; source, target, layer and weight must all differ")

@@ -28,7 +28,7 @@ def matrices_draft(label: str, matrices: Mapping[str, Any], first: int | None = 
     try:
         n, rows = _entries(matrices)
     except InputError as error:
-        raise InputError(f"{label}: {error}") from None
+        raise error if str(error).startswith(label) else InputError(f"{label}: {error}") from None
     nodes = range(n) if first is None else [str(at) for at in range(first, first + n)]
     draft = _stacked(label, nodes, list(matrices), list(rows))
     draft.positional = True

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -28,7 +28,17 @@ FORMATS = (
 
 @dataclass(frozen=True)
 class Options:
-    """The options of `gcfm.read` that a reader may need; and whether this input is one of many, or in an archive."""
+    """The options of `gcfm.read` that a reader may need, and what the other inputs tell it.
+
+    Attributes
+    ----------
+    one_layer
+        Whether this input is one of several, and so is expected to be one layer.
+    in_archive
+        Whether it was unpacked from an archive.
+    known
+        The nodes of the other inputs. A first row that names one is no header.
+    """
 
     format: str | None = None
     source: str | None = None
@@ -41,6 +51,7 @@ class Options:
     decimal: str | None = None
     one_layer: bool = False
     in_archive: bool = False
+    known: frozenset[Hashable] = frozenset()
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):

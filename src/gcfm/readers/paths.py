@@ -6,6 +6,7 @@ import glob
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,6 +17,7 @@ from gcfm.readers.draft import Draft
 from gcfm.readers.files import File, name_parts
 from gcfm.readers.formats import read_file
 from gcfm.readers.joining import join
+from gcfm.readers.layouts import NoEdgeTableError
 from gcfm.readers.node_table import NODE_TABLE_NAMES, read_node_table
 from gcfm.readers.options import Options
 from gcfm.readers.roles import key, listed
@@ -43,7 +45,16 @@ def _read_several(sources: list[Any], options: Options) -> Draft:
     if len(set(real)) < len(real):
         twice = next(source for at, source in enumerate(sources) if real.index(real[at]) != at)
         raise InputError(f"{twice} is given twice")
-    drafts = [_read_one(source, options.for_one_layer(), may_be_empty=True) for source in sources]
+    one, read = options.for_one_layer(), {}
+    for at, source in enumerate(sources):
+        try:
+            read[at] = _read_one(source, one, may_be_empty=True)
+        except NoEdgeTableError:  # it gets a second try, with the names in the others to go by
+            if not (isinstance(source, str | os.PathLike) and os.path.isfile(source)):
+                raise
+    if len(read) < len(sources):
+        one = replace(one, known=frozenset(node for draft in read.values() for node in draft.nodes))
+    drafts = [read.get(at) or _read_one(source, one) for at, source in enumerate(sources)]
     stems = [name_parts(Path(draft.label))[0] for draft in drafts]
     for draft, stem in zip(drafts, stems, strict=True):
         if draft.layers == [stem] and stems.count(stem) > 1:

@@ -44,9 +44,8 @@ ROLES = {
     "target_layer": (*_ends(_TO[:3], ["layer"]), "layer2", "layerb", "layerj"),
     "directed": ("directed", "isdirected", "dir"),
 }
-# Names that may as well be those of nodes, and so make a header only if no row repeats them.
-SHORT_PAIRS = (("u", "v"), ("i", "j"), ("v1", "v2"))
-_PAIRS = (*((thing + one, thing + other) for thing in _THINGS for one, other in _ORDINALS), *SHORT_PAIRS)
+_PAIRS = [(thing + one, thing + other) for thing in _THINGS for one, other in _ORDINALS]
+_PAIRS += [("u", "v"), ("i", "j"), ("v1", "v2")]
 
 DIRECTIONS = {"directed": 1, "true": 1, "1": 1, "yes": 1, "undirected": 0, "mutual": 0, "false": 0, "0": 0, "no": 0}
 
@@ -77,6 +76,8 @@ def find_ends(names: Sequence[str]) -> tuple[int | None, int | None]:
         for one, other in _PAIRS:
             if one in keys and other in keys and not {"source", "from"} & set(keys):
                 return keys.index(one), keys.index(other)
+        if twice := next((name for name in _THINGS if keys.count(name) == 2), None):  # as in layerID nodeID nodeID
+            return keys.index(twice), keys.index(twice, keys.index(twice) + 1)
     return ends
 
 

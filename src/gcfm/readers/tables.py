@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from datetime import datetime, time
 from typing import Any
 
+from gcfm.limits import MAX_EMPTY_CELLS
 from gcfm.readers.delimited import find_shape, read_delimited
 from gcfm.readers.files import File
 from gcfm.readers.frames import arrow_file_table
@@ -38,13 +40,29 @@ def _sheets(file: File) -> Iterator[tuple[str, list[list[str]]]]:
     from python_calamine import CalamineWorkbook
 
     if file.data[:4] == ZIP:
-        file.archive()
+        with file.parsing("cannot read {} as a workbook"):
+            _check_areas(file)
     with file.parsing("cannot read {} as a workbook"), CalamineWorkbook.from_filelike(file.stream()) as book:
         for name in book.sheet_names:
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             texts = [[_cell_text(cell) for cell in row] for row in rows]
             if any(map(any, texts)):
                 yield name, texts
+
+
+def _check_areas(file: File) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell in a far corner would take all memory."""
+    archive = file.archive()
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            xml = archive.read(name)
+            letters = {b"A", *re.findall(rb'<c r="([A-Z]{2,3})\d++"[^<>/]*+>', xml)}
+            column = max(letters, key=lambda letters: (len(letters), letters))
+            width = max(26, sum((letter - 64) * 26**place for place, letter in enumerate(reversed(column))))
+            last = re.match(rb'<c r="[A-Z]+(\d+)', xml[xml.rfind(b'<c r="', 0, xml.rfind(b"</c>") + 1) :][:30])
+            if last and width * int(last[1]) > MAX_EMPTY_CELLS + len(xml):
+                reach = f"column {column.decode()} and row {int(last[1]):,}"
+                raise file.fault(None, f"a sheet reaches to {reach}, but is mostly empty; delete the stray cells")
 
 
 def _cell_text(cell: Any) -> str:
