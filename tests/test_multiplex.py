@@ -10,6 +10,7 @@ from networks import cliques, named_edges, small_multiplexes
 
 import gcfm
 from gcfm import InputError, Multiplex
+from gcfm.merging import Pairs
 
 
 def build(rows, **options):
@@ -77,6 +78,17 @@ def test_merging_agrees_with_a_count_by_hand(n_nodes, rows):
         sums["xy"[s], (u, v)] += w * (u != v)
     network = Multiplex.from_edges(range(n_nodes), "xy", *zip(*rows, strict=True), directed=True)
     assert named_edges(network) == {edge: w for edge, w in sums.items() if w}
+
+
+@pytest.mark.parametrize("n_nodes", [300, 1 << 26])
+def test_many_rows_merge_as_scipy_sums_them(n_nodes):
+    """With the larger number of nodes, a row's number no longer fits beside its ends in one integer."""
+    u, v, w = np.random.default_rng(0).integers(1, 300, (3, 100_000), dtype=np.int32)
+    shift = n_nodes - 300
+    source, target, weight = Pairs.from_rows(range(n_nodes), "x", u + shift, v + shift, w).directed()
+    found = sp.coo_array((weight, (source - shift, target - shift)), (300, 300))
+    np.testing.assert_array_equal(found.toarray(), sp.coo_array((w * (u != v), (u, v)), (300, 300)).toarray())
+    assert found.nnz == found.tocsr().nnz
 
 
 def test_each_layer_may_have_its_own_direction():

@@ -9,29 +9,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from gcfm.errors import InputError
-from gcfm.readers import roles
+from gcfm.readers.column_orders import COMUNE, EXTENDED, ORDERS, overlap, plausible
 from gcfm.readers.numbers import is_number
 from gcfm.readers.options import Options
-from gcfm.readers.roles import ROLES, find, find_ends, find_named, key, listed
+from gcfm.readers.roles import DIRECTIONS, ROLES, find, find_ends, find_named, key, listed
 from gcfm.readers.table import Table
 
-COMUNE = ("layer", "source", "target", "weight")
-EXTENDED = ("source", "source_layer", "target", "target_layer", "weight")
-# The orders of columns that occur without a header.
-_ORDERS: tuple[tuple[str, ...], ...] = (
-    ("source", "target"),
-    ("source", "target", "weight"),
-    ("source", "target", "layer"),
-    ("layer", "source", "target"),
-    ("source", "layer", "target"),
-    COMUNE,
-    ("source", "target", "layer", "weight"),
-    ("source", "target", "weight", "layer"),
-    ("source", "layer", "target", "weight"),
-    EXTENDED[:4],
-    EXTENDED,
-    ("source_layer", "source", "target_layer", "target", "weight"),
-)
 _SKIP = ("", "_", "-")
 _ABOUT_EDGE = re.compile(r"(?i)^(id|index|t|time|timestamp|timeset|date|year|month|day|week|hour|start|end|label)$")
 _NOT_ZERO = re.compile(r"[^1-9eE]*[1-9]|[tT]")
@@ -191,7 +174,7 @@ def _leading_pair(table: Table, header: list[str], taken: list[int]) -> dict[str
     """Under unknown names, the first two columns are the ends of edges if they have names in common."""
     known = {name for names in ROLES.values() for name in names}
     free = [at for at, name in enumerate(header) if name and at not in taken and key(name) not in known]
-    if len(free) < 2 or not _overlap(set(table.sample(free[0])), set(table.sample(free[1]))):
+    if len(free) < 2 or not overlap(set(table.sample(free[0])), set(table.sample(free[1]))):
         return {}
     numbers = table.looks_numeric(free[0]) and len(free) > 2  # any two columns of numbers have some in common
     return {} if numbers else {"source": free[0], "target": free[1]}
@@ -199,7 +182,7 @@ def _leading_pair(table: Table, header: list[str], taken: list[int]) -> dict[str
 
 def _states_direction(table: Table, at: int, name: str) -> bool:
     """Gephi's column Type holds Directed or Undirected, and is no layer."""
-    allowed = {"directed", "undirected", "mutual"} if name == "type" else roles.DIRECTIONS.keys()
+    allowed = {"directed", "undirected", "mutual"} if name == "type" else DIRECTIONS.keys()
     return bool(table.n_rows) and {text.lower() for text in table.sample(at)} <= allowed
 
 
@@ -247,16 +230,17 @@ def _by_contents(table: Table, options: Options) -> Layout:
         if not all(name.isdecimal() and 0 < int(name) <= table.width for name in options.named.values()):
             wanted = listed(options.named.values())
             raise table.fault(0, f"found no header with {wanted}; columns without one have the numbers 1, 2 and so on")
-        return _by_header(table, [str(at + 1) for at in range(table.width)], replace(options, **_default_ends(options)))
+        ends = replace(options, source=options.source or "1", target=options.target or "2")
+        return _by_header(table, [str(at + 1) for at in range(table.width)], ends)
     filled = [at for at in range(min(table.width, 1000)) if any(table.sample(at))]
     values = [set(table.sample(at)) - {""} for at in filled]
     if len(filled) > 3 and values[0] == {"E"}:  # MultiTensor marks each edge so
         table.notes.append("no header; read as E, source, target, and then the weight in each layer")
         return Layout({"source": filled[1], "target": filled[2]}, {str(n): at for n, at in enumerate(filled[3:], 1)})
 
-    orders = [order for order in _ORDERS if len(order) == len(filled)]
+    orders = [order for order in ORDERS if len(order) == len(filled)]
     if len(orders) > 1:
-        orders = _plausible(table, orders, values, options.one_layer)
+        orders = plausible(table, orders, values, options.one_layer)
     if len(orders) != 1:
         choices = " or ".join(f"--columns {','.join(order)}" for order in orders[:3])
         advice = f"give their order, such as {choices or '--columns source,target,layer,weight (_ skips a column)'}"
@@ -265,64 +249,3 @@ def _by_contents(table: Table, options: Options) -> Layout:
     if len(filled) > 2:
         table.notes.append(f"no header; columns read as {','.join(orders[0])} (--columns gives another order)")
     return Layout(dict(zip(orders[0], filled, strict=True)))
-
-
-def _default_ends(options: Options) -> dict:
-    return {"source": options.source or "1", "target": options.target or "2"}
-
-
-def _plausible(
-    table: Table, orders: list[tuple[str, ...]], values: list[set[str]], one_layer: bool
-) -> list[tuple[str, ...]]:
-    """The orders of columns that the contents leave open."""
-    numeric = [all(map(is_number, column)) for column in values]
-    # One slip in a column of weights must get its own error, and not turn the weights into layers.
-    weights = [2 * sum(map(is_number, column)) >= len(column) for column in values]
-    fractions = [w and not all(x.isdecimal() for x in v if is_number(x)) for w, v in zip(weights, values, strict=True)]
-
-    def fits(order: tuple[str, ...]) -> bool:
-        at = {role: position for position, role in enumerate(order)}
-        if "weight" in at and not weights[at["weight"]]:
-            return False
-        if any(fractions[at[role]] for role in ("layer", "source_layer", "target_layer") if role in at):
-            return False
-        if "source_layer" in at:
-            ends, layers = ([values[at[end + part]] for end in ("source", "target")] for part in ("", "_layer"))
-            few = len(set.union(*layers)) < len(set.union(*ends))
-            few &= not numeric[at["source_layer"]] or max(map(len, layers)) <= min(map(len, ends))
-            return few and bool(_overlap(*layers))
-        return True
-
-    def evidence(order: tuple[str, ...]) -> tuple[bool, float]:
-        """The two ends are alike, and share their names. Numbers are shared by chance, so they count for less."""
-        source, target = order.index("source"), order.index("target")
-        if numeric[source] and numeric[target]:
-            return fractions[source] == fractions[target], 0.0
-        return numeric[source] == numeric[target], _overlap(values[source], values[target])
-
-    fitting = [order for order in orders if fits(order)]
-    best = max(map(evidence, fitting), default=None)
-    fitting = [order for order in fitting if evidence(order) == best]
-    if len(values) == 3 and len(fitting) > 1:
-        return _three_columns(table, fitting, values, one_layer)
-    return fitting
-
-
-def _three_columns(
-    table: Table, fitting: list[tuple[str, ...]], values: list[set[str]], one_layer: bool
-) -> list[tuple[str, ...]]:
-    """By convention the ends come first, and a number after them is a weight, unless the contents cast doubt on it."""
-    if one_layer or "weight" not in fitting[0]:
-        return fitting[:1]
-    doubts = [order for order in fitting[1:] if order[0] == "layer" and 4 * len(values[0]) <= len(values[2])]
-    if (typed := ("source", "target", "layer")) in fitting and len(values[2]) > 1:
-        source, target, third = (table.column(at).index.astype(np.int64) for at in range(3))
-        pair = source << 32 | target
-        order = np.argsort(pair)
-        if ((np.diff(pair[order]) == 0) & (np.diff(third[order]) != 0)).any():  # a pair stands with two values
-            doubts.append(typed)
-    return fitting[:1] + doubts
-
-
-def _overlap(one: set[str], other: set[str]) -> float:
-    return len(one & other) / max(len(one | other), 1)

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from gcfm.readers.column_orders import EXTENDED
 from gcfm.readers.draft import Draft
-from gcfm.readers.layouts import EXTENDED
 from gcfm.readers.numbers import GAPS, as_text, is_number
 from gcfm.readers.table import Table
 
