@@ -200,6 +200,11 @@ def test_adjacency_matrices_with_and_without_names(write, content):
     assert network.adjacency(0).toarray().tolist() == [[0, 2, 0], [1, 0, 3], [0, 0, 0]]
 
 
+def test_layer1_and_layer2_may_hold_weights(write):
+    network = gcfm.read(write("source,target,layer1,layer2\na,b,0.5,0\nb,c,0,2\n"))
+    assert named_edges(network) == {("layer1", frozenset("ab")): 0.5, ("layer2", frozenset("bc")): 2}
+
+
 def test_three_edges_are_no_matrix(write):
     assert gcfm.read(write("1 2 5\n2 4 1\n3 4 1\n")).nodes == ("1", "2", "3", "4")
 

@@ -191,7 +191,8 @@ def _are_layers(table: Table, header: list[str], pair: Sequence[int | None]) -> 
     at = [position for position in pair if position is not None]
     if key(header[at[0]]) not in ("layer1", "layera") or not table.looks_numeric(at[0]):
         return True
-    return abs(at[0] - at[1]) > 1 or not ({"0", "0.0", ""} & set(table.sample(at[0])) or "layer3" in map(key, header))
+    numbered = all(text.isdecimal() and text != "0" for position in at for text in table.sample(position))
+    return abs(at[0] - at[1]) > 1 or (numbered and "layer3" not in map(key, header))
 
 
 def _one_column_per_layer(table: Table, header: list[str], taken: list[int], strict: bool) -> dict[str, int]:
