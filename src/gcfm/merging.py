@@ -21,6 +21,8 @@ Edges = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]
 class Pairs:
     """A layer's distinct arcs, sorted so that the two directions of a pair are neighbours.
 
+    Call either `directed` or `undirected`, once: the latter reuses the arrays.
+
     Attributes
     ----------
     key
@@ -173,17 +175,28 @@ def _compare_neighbours(key: NDArray, difference: int) -> NDArray[np.bool_]:
     return found
 
 
+def _compacted(array: NDArray, keep: NDArray[np.bool_]) -> NDArray:
+    """The rows to keep, moved to the front of their own array, as fresh memory costs more time than the move."""
+    end = 0
+    for rows in _blocks(len(array)):
+        kept = array[rows][keep[rows]]
+        array[end : end + len(kept)], end = kept, end + len(kept)
+    return array[:end] if 10 * end > 9 * len(array) else array[:end].copy()
+
+
 def _add_up(key: NDArray, w: NDArray | None, later: NDArray[np.bool_], tally: Counter[str]) -> tuple[NDArray, NDArray]:
-    """Add the weight of each `later` row to the row before it. Sums that cancel out are no edges."""
+    """Add the weight of each `later` row to the row before it, in place. Sums that cancel out are no edges."""
     rows, first = np.flatnonzero(later), ~later
     into = rows - np.arange(1, len(rows) + 1)
-    key, sums = key[first], np.ones(len(key) - len(rows)) if w is None else w[first]
+    added = 1.0 if w is None else w[rows]
+    largest = None if w is None or w.min() > 0 else np.maximum.reduceat(np.abs(w), np.flatnonzero(first))
+    key, sums = _compacted(key, first), np.ones(len(key) - len(rows)) if w is None else _compacted(w, first)
     with np.errstate(over="ignore", invalid="ignore"):
-        np.add.at(sums, into, 1.0 if w is None else w[rows])
+        np.add.at(sums, into, added)
     if not np.isfinite(sums[into]).all():
         raise InputError("rows for the same pair add up to a weight too large to represent")
-    if w is None or w.min() > 0:
+    if largest is None:
         return key, sums
-    cancelled = np.abs(sums) <= 1e-12 * np.maximum.reduceat(np.abs(w), np.flatnonzero(first))
+    cancelled = np.abs(sums) <= 1e-12 * largest
     tally["pairs left out because their weights cancel"] += int(np.count_nonzero(cancelled))
     return key[~cancelled], sums[~cancelled]
