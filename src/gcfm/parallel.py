@@ -20,7 +20,7 @@ from gcfm.options import COMPILING, Progress
 T = TypeVar("T")
 
 # Handing work to another thread costs about as much as visiting this many edges.
-_SMALLEST_SHARE = 30_000
+_SMALLEST_SHARE = 15_000
 
 _pool: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("pool", default=None)
 
@@ -70,13 +70,20 @@ def thread_budget(threads: int | None) -> Iterator[None]:
         yield
 
 
-def spread(function: Callable[..., T], start: int, stop: int, edges: int, *arguments: Any) -> list[T]:
+def meanwhile(function: Callable[[], T]) -> Callable[[], T]:
+    """Start a function on another thread if the budget has one. Calling the answer waits for its value."""
+    pool = _pool.get()
+    return pool[0].submit(function).result if pool and pool[1] > 1 else function
+
+
+def spread(function: Callable[..., T], start: int, stop: int, edges: int | None, *arguments: Any) -> list[T]:
     """Call ``function(low, high, *arguments)`` on consecutive shares of a range that touches `edges` edges.
 
-    The shares follow the thread budget, so the outcome must not depend on where the range is cut.
+    None stands for work that is always worth sharing. The shares follow the thread budget, so the outcome must
+    not depend on where the range is cut.
     """
     pool = _pool.get()
-    shares = min(pool[1], edges // _SMALLEST_SHARE) if pool else 1
+    shares = min(pool[1], stop - start, stop if edges is None else edges // _SMALLEST_SHARE) if pool else 1
     if pool is None or shares <= 1:
         return [function(start, stop, *arguments)]
     first, *others = pairwise(start + (stop - start) * share // shares for share in range(shares + 1))

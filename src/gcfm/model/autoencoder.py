@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize, softplus
 
 from gcfm.model.graph import Graph
-from gcfm.model.sparse import SparseMatrix
+from gcfm.model.sparse import COMPACT, SparseMatrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +51,12 @@ class Convolutions:
     def __init__(self, graph: Graph, encoding: Tensor, layer_weights: NDArray, depth: int) -> None:
         self.graph, self.layer_weights, self.device = graph, layer_weights, encoding.device
         soft = graph.copy_degree + graph.mean_degree[graph.copy_layer]
-        step = graph.weight * np.repeat(
-            (graph.sign[graph.copy_layer] / soft).astype(np.float32), np.diff(graph.edge_start)
-        )
-        self.scales = [SparseMatrix(graph.edge_start, graph.neighbour, step, self.device) @ encoding]
-        for _ in range(depth - 1):
-            self.scales.append(
-                SparseMatrix(graph.edge_start, graph.neighbour_copy, step, self.device) @ self.scales[-1]
-            )
+        scale, self.scales = self.tensor(graph.sign[graph.copy_layer] / soft).float(), [encoding]
+        for t in range(depth):
+            column = graph.neighbour_copy if t else graph.neighbour
+            step = SparseMatrix(graph.edge_start, column, graph.weight, self.device, COMPACT)
+            self.scales.append(step.in_blocks(self.scales[-1], scale))
+        del self.scales[0]
         degree = graph.degree(layer_weights)
         share = soft * layer_weights[graph.copy_layer] / (degree + degree.mean())[graph.copy_node]
         self._columns = [self.tensor(graph.copy_layer).long(), self.tensor(share).float()]
@@ -72,7 +70,7 @@ class Convolutions:
         else:
             copies = self.tensor(np.arange(len(node)) + (stop - np.cumsum(stop - first))[node])
             layer, share, *scales = (rows.index_select(0, copies) for rows in self._columns + self.scales)
-        return Batch(len(first), scales, self.tensor(node), layer, share)
+        return Batch(len(first), [rows.float() for rows in scales], self.tensor(node), layer, share)
 
     def tensor(self, array: NDArray) -> Tensor:
         return torch.as_tensor(array, device=self.device)

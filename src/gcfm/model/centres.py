@@ -10,12 +10,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from gcfm.model import rows
 from gcfm.parallel import kernel, spread
 from gcfm.partition import Labels, compact, indicator, members
 
 _POWER_STEPS = 6
 _TWO_MEANS_STEPS = 4
 _LLOYD_STEPS = 4
+_SAMPLE = 200  # nodes for each centre
 _MOST_LLOYD_STEPS = 20
 _RESTARTS = 20
 _RESTART_WORK = 10**7  # nodes x groups, over all restarts
@@ -30,15 +32,17 @@ def means(z: Tensor, membership: sp.csr_array) -> Tensor:
 def nearest(z: Tensor, centres: Tensor) -> Labels:
     """The nearest centre of each row."""
     offset = centres.square().sum(1) / -2
-    found = [torch.addmm(offset, rows, centres.T).cpu().numpy().argmax(1) for rows in z.split(2048)]
+    parts = rows.blocks(len(z), z.device, min(rows.ROWS, 2**19 // len(centres)))
+    found = rows.each(lambda part: torch.addmm(offset, z[part], centres.T).cpu().numpy().argmax(1), parts)
     return np.concatenate(found).astype(np.int32)
 
 
 def k_means(z: Tensor, k: int) -> Labels:
-    """At most k groups, by repeated bisection and then Lloyd's iteration."""
-    labels = split_to(z, np.zeros(len(z), np.int32), k)
-    for _ in range(_LLOYD_STEPS):
-        labels = compact(nearest(z, means(z, indicator(labels))))
+    """At most k groups, by repeated bisection and then Lloyd's iteration. The centres come from a sample."""
+    sample = z[np.random.default_rng(0).permutation(len(z))[: _SAMPLE * k]] if len(z) > 2 * _SAMPLE * k else z
+    labels = split_to(sample, np.zeros(len(sample), np.int32), k)
+    for step in range(_LLOYD_STEPS, 0, -1):
+        labels = compact(nearest(sample if step > 1 else z, means(sample, indicator(labels))))
     return labels
 
 
@@ -95,29 +99,29 @@ def _bisect(
     width = z.shape[1]
     for group in range(low, high):
         first, n = start[group], start[group + 1] - start[group]
-        rows, mean = np.empty((n, width), np.float32), np.zeros(width, np.float32)
+        points, mean = np.empty((n, width), np.float32), np.zeros(width, np.float32)
         for i, j in np.ndindex(n, width):
-            rows[i, j] = z[order[first + i], j]
-            mean[j] += rows[i, j] / n
+            points[i, j] = z[order[first + i], j]
+            mean[j] += points[i, j] / n
         longest, farthest = np.float32(0), 0
         for i in range(n):
             for j in range(width):
-                rows[i, j] -= mean[j]
-            length = _dot(rows[i], rows[i])
+                points[i, j] -= mean[j]
+            length = _dot(points[i], points[i])
             if length > longest:
                 longest, farthest = length, i
 
-        direction, cut = rows[farthest], 0.0
+        direction, cut = points[farthest], 0.0
         for step in range(power + two_means):
             # The rows are centred, so when one side adds up to `total` the other adds up to its negative.
             total, count = np.zeros(width, np.float32), 0
             for i in range(n):
-                along = _dot(rows[i], direction)
+                along = _dot(points[i], direction)
                 side[order[first + i]] = along > cut
                 count += 1 if along > cut else 0
                 pull = along if step < power else np.float32(1 if along > cut else 0)
                 for j in range(width):
-                    total[j] += pull * rows[i, j]
+                    total[j] += pull * points[i, j]
             squared = _dot(total, total)
             if count == 0 or count == n or squared == 0:
                 gain[group] = 0

@@ -126,12 +126,12 @@ def _best_level(finest: Target, sampler: Sampler) -> Choice:
     unexplained. A triangle that crosses a border does so twice, so t of them per edge make the evidence for the border
     1 + t times weaker than it looks. Both levels are judged after that discount.
     """
-    triangles = sampler.triangles(finest.labels)
+    triangles = sampler.triangles(finest)
     margin = Rivals.weigh(finest, sampler).typical_margin(finest)
     clear = max(1 + tuning.CLEAR_OF_TRIANGLES * triangles, tuning.NARROW if triangles > tuning.FEW_TRIANGLES else 1)
     if margin < clear:
-        broad = sampler.draw(_from_groups(finest.labels, sampler).at_resolution(1)[finest.labels], tuning.SEARCH_EFFORT)
-        needed = 1 + sampler.triangles(broad.labels)
+        broad = sampler.draw(_from_groups(finest, sampler).at_resolution(1)[finest.labels], tuning.SEARCH_EFFORT)
+        needed = 1 + sampler.triangles(broad)
         broad = merge_blended(broad, sampler, needed)
         if broad.k > 1 and Rivals.weigh(broad, sampler).typical_margin(broad) / needed >= margin / (1 + triangles):
             verdict = "These are the broad communities that stand apart. Finer groups exist, but blend into each other."
@@ -167,8 +167,8 @@ def _crumbs(graph: Graph) -> NDArray[np.bool_]:
     return sheds & (edges <= nodes) & (edges < tuning.CRUMB * edges.sum())
 
 
-def _from_groups(labels: Labels, sampler: Sampler) -> Ladder:
-    rates = sampler.fit(labels)
+def _from_groups(groups: Labels | Target, sampler: Sampler) -> Ladder:
+    rates = sampler.fit(groups)
     return Ladder(rates.blocks, rates.layer_weights)
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
@@ -11,9 +12,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from gcfm.model import tuning
+from gcfm.model import rows, tuning
 from gcfm.model.graph import Edges, Graph
-from gcfm.model.sparse import SparseMatrix
+from gcfm.model.sparse import COMPACT, SparseMatrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +99,7 @@ def _iterate(
 ) -> Encoding:
     """The leading directions of the weighted sum of the layers, found in turn with the weights."""
     width = min(width, max(4, seen.n_nodes // 4))
-    y, floor = torch.as_tensor(rng.standard_normal((seen.n_nodes, width), np.float32), device=device), None
+    y, floor = torch.as_tensor(rng.random((seen.n_nodes, width), np.float32), device=device).sub_(0.5), None
     dissenting = np.zeros(seen.n_layers, bool)
     for _ in range(tuning.ENCODING_ROUNDS):
         y, values = _leading_directions(seen, weights, y, floor)
@@ -106,10 +107,9 @@ def _iterate(
         test = _HiddenTest(y, hidden, weights)
         if test.z_score > tuning.SIGNIFICANT - 1 and (estimate := test.layer_weights(seen.equal_say)) is not None:
             weights, dissenting = estimate, estimate < tuning.DISSENT
-    x = y * (values / values.abs().max().clamp(min=1e-9)).clamp(min=0.01).float()
-    return Encoding(
-        x / x.square().mean().sqrt(), weights, dissenting, np.zeros_like(dissenting), test.direction_z, test.z_score
-    )
+    x = y.mul_((values / values.abs().max().clamp(min=1e-9)).clamp(min=0.01).float())
+    x *= x.numel() ** 0.5 / torch.linalg.vector_norm(x)
+    return Encoding(x, weights, dissenting, np.zeros_like(dissenting), test.direction_z, test.z_score)
 
 
 def _leading_directions(graph: Graph, weights: NDArray, y: Tensor, floor: float | None) -> tuple[Tensor, Tensor]:
@@ -117,7 +117,7 @@ def _leading_directions(graph: Graph, weights: NDArray, y: Tensor, floor: float 
 
     The added mean degree stops leaves and small pieces from capturing the spectrum. The filter damps the noise bulk,
     up to `floor`, the last round's smallest value. Hostile layers enter A with a minus, and have a chance term of their
-    own. Returns directions and values, largest first.
+    own. Returns directions and values, largest first, and overwrites `y`.
     """
     signs = np.unique(graph.sign[graph.volume > 0])
     flat = graph.flatten(weights * graph.sign)
@@ -125,30 +125,49 @@ def _leading_directions(graph: Graph, weights: NDArray, y: Tensor, floor: float 
     soft = degree.sum(1) + degree.sum(1).mean()
     columns = degree, degree * (signs / degree.sum(0)), soft[:, None]
     d, chance, mass = (torch.as_tensor(v, dtype=torch.float32, device=y.device) for v in columns)
-    matrix = SparseMatrix(flat.indptr, flat.indices, flat.data, y.device)
-
-    def product(block: Tensor) -> Tensor:
-        return (matrix @ block).addmm_(chance, _inner(d, block).float(), alpha=-1)
+    matrix = SparseMatrix(flat.indptr, flat.indices, flat.data, y.device, COMPACT)
 
     bulk = 2 * np.sqrt(np.square(flat.data).sum() / len(soft)) / soft.mean()
     # A narrower band than this would amplify the first directions beyond what single precision can tell apart.
     low = -max(bulk, 0.15)
     high = min(0.8 * bulk, 0.3) if floor is None else np.clip(floor, 0, bulk)
     centre, radius = float(high + low) / 2, float(high - low) / 2
-    previous, y = y, product(y).div_(mass * radius).sub_(y, alpha=centre / radius)
-    for _ in range(tuning.FILTER_DEGREE - 1):
-        previous, y = y, product(y).div_(mass * (radius / 2)).sub_(y, alpha=2 * centre / radius).sub_(previous)
 
-    lengths, basis = torch.linalg.eigh(_inner(y, y * mass))
+    # The filter's latest two terms take turns in two tables, each with a compact copy to gather from.
+    terms, copies = [y, rows.empty(len(y), y)], [rows.empty(len(y), y, COMPACT) for _ in range(2)]
+
+    def store(part: slice, turn: int) -> Tensor:
+        copies[turn][part] = terms[turn][part]
+        return (d[part].T @ terms[turn][part]).double()
+
+    def product(part: slice, turn: int, along: Tensor) -> Tensor:
+        return matrix.times(copies[turn], part).float().addmm_(chance[part], along, alpha=-1)
+
+    def advance(part: slice, step: int, along: Tensor) -> Tensor:
+        now, then, factor = step % 2, 1 - step % 2, (2 if step else 1) / radius
+        new = product(part, now, along).div_(mass[part] / factor).sub_(terms[now][part], alpha=factor * centre)
+        terms[then][part] = new.sub_(terms[then][part]) if step else new
+        return store(part, then)
+
+    def total(function: Callable[[slice], Tensor]) -> Tensor:
+        return torch.stack(rows.each(function, matrix.blocks)).sum(0)
+
+    along, last = total(partial(store, turn=0)).float(), tuning.FILTER_DEGREE % 2
+    for step in range(tuning.FILTER_DEGREE):
+        along = total(partial(advance, step=step, along=along)).float()
+    y = terms[last]
+    gram, action = total(
+        lambda part: (y[part].T @ torch.cat([y[part] * mass[part], product(part, last, along)], 1)).double()
+    ).chunk(2, 1)
+
+    lengths, basis = torch.linalg.eigh(gram)
     independent = lengths > 1e-6 * lengths[-1]
     basis = basis[:, independent] / lengths[independent].sqrt()
-    values, turn = torch.linalg.eigh(basis.T @ _inner(y, product(y)) @ basis)
-    return y @ ((basis @ turn).flip(1) * soft.sum() ** 0.5).float(), values.flip(0)
-
-
-def _inner(a: Tensor, b: Tensor) -> Tensor:
-    """a^T b, added up in double precision from blocks of rows, so that round-off does not grow with the network."""
-    return sum((p.T @ q).double() for p, q in zip(a.split(2048), b.split(2048), strict=True))  # type: ignore[return-value]
+    values, turn = torch.linalg.eigh(basis.T @ (action + action.T) @ basis / 2)
+    turn = ((basis @ turn).flip(1) * soft.sum() ** 0.5).float()
+    out = rows.empty(len(y), turn)
+    rows.each(lambda part: torch.mm(y[part], turn, out=out[part]), matrix.blocks)
+    return out, values.flip(0)
 
 
 class _HiddenTest:
@@ -156,7 +175,9 @@ class _HiddenTest:
 
     def __init__(self, y: Tensor, hidden: Edges, weights: NDArray) -> None:
         self.count = np.bincount(hidden.layer, minlength=hidden.n_layers)
-        self.u, self.v = (y[torch.as_tensor(ends, device=y.device)].cpu() for ends in (hidden.source, hidden.target))
+        self.u, self.v = (
+            y.index_select(0, torch.as_tensor(ends, device=y.device)).cpu() for ends in (hidden.source, hidden.target)
+        )
         for (u, v), sign in zip(self._by_layer(), hidden.sign, strict=True):
             mean = (u + v).sum(0) / max(2 * len(u), 1)
             u -= mean
@@ -168,7 +189,7 @@ class _HiddenTest:
         by_pair = sp.csr_array((counts, (pair, np.arange(len(hidden)))), shape=(len(pairs), len(hidden)))
         products = by_pair @ (self.u * self.v).numpy()
         self.direction_z = _z(products)
-        self.z_score = float(max(self.direction_z.max(), _z(products.cumsum(1)).max()))
+        self.z_score = float(max(self.direction_z.max(), _z(torch.from_numpy(products).cumsum_(1).numpy()).max()))
 
     def _by_layer(self) -> Iterator[tuple[Tensor, Tensor]]:
         return zip(self.u.split(self.count.tolist()), self.v.split(self.count.tolist()), strict=True)
@@ -182,7 +203,10 @@ class _HiddenTest:
         # Whole matrices, not their diagonals: where two structures are about as strong, the directions mix them.
         covariance, variance, noise = np.array(
             [
-                [moment.numpy() for moment in (_inner(u, v), _inner(u, u) + _inner(v, v), _inner(u * u, v * v))]
+                [
+                    moment.numpy()
+                    for moment in (rows.inner(u, v), rows.inner(u, u) + rows.inner(v, v), rows.inner(u * u, v * v))
+                ]
                 for u, v in self._by_layer()
             ]
         ).swapaxes(0, 1)
@@ -207,4 +231,4 @@ class _HiddenTest:
 
 def _z(observations: NDArray) -> NDArray:
     """Each column's sum in standard errors, if its mean were zero."""
-    return observations.sum(0) / (np.sqrt(np.square(observations).sum(0)) + 1e-12)
+    return observations.sum(0) / (np.sqrt(np.einsum("ij,ij->j", observations, observations)) + 1e-12)

@@ -61,6 +61,7 @@ class GCFM:
         """Find the communities of a network, with options that `gcfm.detect` has checked against it."""
         device = _device(options.device)
         with thread_budget(options.threads), on_compile(options.report):
+            torch.set_num_threads(1)  # the work is spread in blocks instead: see `gcfm.model.rows`
             options.report("Encoding the layers", 0.0)
             kept, note = without_small_components(network, options)
             edges, nodes, layers = prepare(kept, options.layer_weights)

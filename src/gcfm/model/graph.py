@@ -100,6 +100,16 @@ class Graph:
         """For each pair of nodes, its weight in the weighted sum of the layers."""
         return _look_up(self.node_start, self.neighbour, self.flatten(layer_weights).data, u, v)
 
+    def completed(self) -> Graph:
+        """The same graph, with the properties that are computed on demand in place."""
+        _ = self.component, self.neighbour_copy, self.colour
+        return self
+
+    @cached_property
+    def colour(self) -> NDArray[np.int32]:
+        """A number for each node that none of its neighbours has."""
+        return _colour(self.node_start, self.neighbour)
+
     @cached_property
     def component(self) -> NDArray[np.int32]:
         """Each node's connected component."""
@@ -225,3 +235,16 @@ def _look_up(start: NDArray, neighbour: NDArray, weight: NDArray, u: NDArray, v:
             if neighbour[e] == j:
                 found[at] += weight[e]
     return found
+
+
+@kernel
+def _colour(node_start: NDArray, neighbour: NDArray) -> NDArray[np.int32]:
+    n = len(node_start) - 1
+    colour, taken = np.full(n, n, np.int32), np.full(n + 1, -1, np.int32)
+    for i in range(n):
+        for e in range(node_start[i], node_start[i + 1]):
+            taken[colour[neighbour[e]]] = i
+        colour[i] = 0
+        while taken[colour[i]] == i:
+            colour[i] += 1
+    return colour

@@ -28,18 +28,18 @@ def grow(learner: Learner, sampler: Sampler, report: Progress) -> Target:
         report("Splitting and merging", 0.8 - to_go)
         halves = centres.split(learner.z, target.labels)
         proposed = centres.split(learner.z, halves) if hurry and 8 * halves.max() < graph.n_nodes else halves
-        before, target = target.k, _settle(proposed, sampler)
+        before, target = target.k, _settle(proposed, sampler, target.k)
         done = target.k - before <= tuning.SETTLED * (before - graph.component.max())
         hurry, to_go = target.k > 0.8 * proposed.max(), to_go * 0.6
 
         # Layers that are unions of cliques also see communities as one, so ties would cut them up without end. They
         # give themselves away by triangles that splitting does not explain.
-        if sampler.ties and sampler.fit(target.labels).tied_share()[0] > tuning.FEW_TIES:
-            earlier, triangles = triangles, sampler.triangles(target.labels)
+        if sampler.ties and sampler.fit(target).tied_share()[0] > tuning.FEW_TIES:
+            earlier, triangles = triangles, sampler.triangles(target)
             if triangles > tuning.FEW_TRIANGLES and (done or triangles > earlier / 2):
                 sampler.ties = False
                 hurry = done = False
-                target = _settle(first.labels, sampler)
+                target = _settle(first, sampler)
 
     return _confirm(target, sampler, surcharge=0 if learner.encoding.significant else tuning.DECISIVE)
 
@@ -50,18 +50,18 @@ def _confirm(target: Target, sampler: Sampler, surcharge: float) -> Target:
     Many splits were tried, so with no hidden edges to speak for them they must also pay a `surcharge`.
     """
     while (Rivals.weigh(target, sampler, surcharge).margin < tuning.NARROW).any():
-        drawn = sampler.draw(sampler.draw(target.labels, tuning.CONFIRM_EFFORT).labels, tuning.SEARCH_EFFORT)
+        drawn = sampler.draw(sampler.draw(target, tuning.CONFIRM_EFFORT), tuning.SEARCH_EFFORT)
         before, target = target.k, merge_unsupported(drawn, sampler, surcharge=surcharge)
         if target.k >= (1 - tuning.SETTLED) * before:
             break
     return target
 
 
-def _settle(labels: Labels, sampler: Sampler) -> Target:
-    """Let nodes move and unsupported communities merge, in turn, until few communities go."""
+def _settle(start: Labels | Target, sampler: Sampler, had: int = 0) -> Target:
+    """Let nodes move and unsupported communities merge, in turn, until few go or as many are left as it `had`."""
     while True:
-        drawn = sampler.draw(labels, tuning.SEARCH_EFFORT)
+        drawn = sampler.draw(start, tuning.SEARCH_EFFORT)
         target = merge_unsupported(drawn, sampler)
-        if not sampler.reconsider(target.labels) and target.k >= (1 - tuning.SETTLED) * drawn.k:
+        if not sampler.reconsider(target) and (target.k >= (1 - tuning.SETTLED) * drawn.k or target.k == had):
             return target
-        labels = target.labels
+        start = target

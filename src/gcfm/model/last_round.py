@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from gcfm.model.attributes import Attributes, AttributeVote
 from gcfm.model.choice import Choice
 from gcfm.model.constraints import Fixed
 from gcfm.model.learner import Learner
+from gcfm.model.rows import blocks, each
 from gcfm.model.target.sampler import Sampler, Target
 from gcfm.model.target.sweep import Table
 from gcfm.partition import roots
@@ -75,14 +76,13 @@ class LastRound:
         # Components that share a community become one region.
         n, component = len(labels), learner.graph.component
         sampler.region = roots(2 * n, component, labels + np.int32(n))[component]
-        first = (
-            Target.certain(labels) if np.any(unsupported) else sampler.draw(labels, tuning.SEARCH_EFFORT, self._lean())
-        )
+        start = replace(Target.certain(labels), counts=[sampler.count(labels)])
+        first = start if np.any(unsupported) else sampler.draw(start, tuning.SEARCH_EFFORT, self._lean())
         learner.self_train(first.membership)
-        sampler.trust = 1 / (1 + sampler.triangles(labels))
+        sampler.trust = 1 / (1 + sampler.triangles(start))
         say = np.where(unsupported, max(tuning.UNSUPPORTED_SAY, 1 - sampler.trust), 1 - sampler.trust)
         lean = self._lean(lambda rows: learner.head(learner.z[rows]), say) if say.any() else self._lean()
-        return sampler.draw(labels, tuning.FINAL_EFFORT, lean)
+        return sampler.draw(start, tuning.FINAL_EFFORT, lean)
 
     def with_attributes(self, attributes: Attributes, anchor: float = 0.0) -> Outcome:
         """Fit the attributes' vote and draw the target, in turn. Attributes can take a node to any community.
@@ -99,11 +99,11 @@ class LastRound:
             return odds
 
         for effort in *[tuning.SEARCH_EFFORT] * tuning.ATTRIBUTE_ROUNDS, tuning.FINAL_EFFORT:
-            sampler.discount(target.labels, target.k)
-            target = sampler.draw(target.labels, effort, self._lean(log_odds), target.k)
+            sampler.discount(target)
+            target = sampler.draw(target, effort, self._lean(log_odds))
             vote = AttributeVote(attributes, target.membership)
 
-        return Outcome(self.choice, target, sampler, vote, sampler.gain(target.labels))
+        return Outcome(self.choice, target, sampler, vote, sampler.gain(target))
 
     def _lean(self, log_odds: Callable[[NDArray], Tensor] | None = None, say: ArrayLike = 1.0) -> Table | None:
         """Each node's likeliest communities before the edges vote, with their log-odds against the last of them."""
@@ -118,10 +118,9 @@ class LastRound:
         return community, odds
 
 
-@torch.no_grad()
 def likeliest_few(log_odds: Callable[[NDArray], Tensor], nodes: NDArray, k: int) -> Table:
     """The likeliest of k communities for each of these nodes, best first, scored a block of nodes at a time."""
-    blocks = np.array_split(nodes, 1 + len(nodes) * k // _BLOCK)
-    tops = [log_odds(rows).topk(min(tuning.CANDIDATES, k)) for rows in blocks]
+    parts = blocks(len(nodes), torch.device("cpu"), _BLOCK // k)
+    tops = each(lambda part: log_odds(nodes[part]).topk(min(tuning.CANDIDATES, k)), parts)
     odds, community = (torch.cat(part).cpu().numpy() for part in zip(*tops, strict=True))
     return community.astype(np.int32), odds

@@ -14,6 +14,7 @@ from gcfm.model.encoding import encode, hide
 from gcfm.model.graph import Edges, Graph
 from gcfm.model.network import Network
 from gcfm.options import Progress
+from gcfm.parallel import meanwhile
 
 if TYPE_CHECKING:
     from gcfm.model.estimator import GCFM
@@ -34,6 +35,7 @@ class Learner:
         self, model: GCFM, edges: Edges, rng: np.random.Generator, device: torch.device, report: Progress
     ) -> None:
         self.model, self.rng = model, rng
+        whole = meanwhile(lambda: Graph(edges).completed())
         seen_edges, hidden = hide(edges, rng)
         seen = Graph(seen_edges)
         self.encoding = encode(seen, hidden, model.width, rng, device)
@@ -48,7 +50,8 @@ class Learner:
         )
         self.losses = {"reconstruction": losses, "self-training": []}
 
-        self.graph = Graph(edges)
+        del seen, seen_edges
+        self.graph = whole()
         self.convolved = Convolutions(self.graph, x, weights, model.depth)
         self.z = self.network.embed(self.convolved)
 

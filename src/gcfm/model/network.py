@@ -9,14 +9,12 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
-from gcfm.model import tuning
+from gcfm.model import rows, tuning
 from gcfm.model.autoencoder import Batch, Convolutions, Examples, GraphConvAutoEncoder
 from gcfm.model.fusion import MultiscaleFusion
 from gcfm.model.graph import Edges
 from gcfm.model.optimiser import Adam
 from gcfm.model.self_training import SelfTraining
-
-_ROWS_AT_ONCE = 4096  # small enough for the intermediate results to stay in the processor's cache
 
 
 class Network(nn.Module):
@@ -36,12 +34,13 @@ class Network(nn.Module):
         fused = z.index_select(0, examples.ends)
         return self.autoencoder.loss(batch, encodings, examples) + self.fusion.decoder.loss(fused, examples), z
 
-    @torch.no_grad()
     def embed(self, convolved: Convolutions) -> Tensor:
         """Z for all nodes."""
-        n = convolved.graph.n_nodes
-        step = max(1, _ROWS_AT_ONCE * n // len(convolved.graph.copy_node))
-        return torch.cat([self(convolved[at : at + step]) for at in range(0, n, step)])
+        graph = convolved.graph
+        z = rows.empty(graph.n_nodes, convolved.scales[0], torch.float32)
+        parts = rows.blocks_by_work(graph.copy_start, z.device, rows.ROWS)
+        rows.each(lambda part: z[part].copy_(self(convolved[part])), parts)
+        return z
 
     def pretrain(self, seen: Convolutions, hidden: Edges, steps: int, rng: np.random.Generator) -> list[float]:
         """Reconstruct hidden edges from each layer's encoding and from the fused one. Returns each step's loss.

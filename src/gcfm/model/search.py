@@ -62,11 +62,11 @@ def find_communities(learner: Learner, attributes: Attributes | None, fixed: Fix
         if k is not None or np.any(choice.unsupported) or np.ptp(likeliest(final.membership)) == 0:
             final = replace(final, membership=_keeping_all(choice.labels, final.membership))
 
-    final = replace(final, labels=likeliest(final.membership))
+    final = replace(final, labels=likeliest(final.membership), counts=[])
     if k is None:
         final = without_small(final.without_empty(), options.min_size or 1, fixed, sampler)
     labels = filled(final.labels, final.k, options.min_size or 1, fixed, learner.z)
-    final = Target(labels, siding_with(labels, final.membership), final.conditional, earlier=[])
+    final = Target(labels, siding_with(labels, final.membership), final.conditional, counts=[])
 
     rates = sampler.fit(labels)
     weights = rates.layer_weights if final.k > 1 else np.ones(learner.graph.n_layers)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.model import tuning
 from gcfm.model.graph import Graph
-from gcfm.model.prefetch import look_ahead
 from gcfm.parallel import helper, kernel, spread
-from gcfm.partition import Labels, members
+from gcfm.partition import Labels, indicator, members
+from gcfm.prefetch import look_ahead
 
 _MOST_COMPARED = 300
 
@@ -51,16 +52,27 @@ class Blocks:
         between = (np.concatenate(column) for column in zip(*parts, strict=True))
         return cls(graph.sign, np.diff(start), volume, inside, *between)
 
+    def merged(self, into: Labels) -> Blocks:
+        """The counts with each community c renamed ``into[c]``, from these alone: each is read as a node's one edge."""
+        k, n_entries = int(into.max()) + 1, len(self.first)
+        lists = (self.start.astype(np.int32), self.layer, np.zeros(n_entries, np.float32))
+        edges = np.arange(n_entries + 1, dtype=np.int32), self.second, self.between.astype(np.float32)
+        size, volume, inside = (indicator(into).T @ part for part in (self.size, self.volume, self.inside))
+        across = np.zeros_like(inside)
+        parts = spread(_count, 0, k, n_entries, *members(into, k), into, volume, across, lists + edges)
+        between = (np.concatenate(column) for column in zip(*parts, strict=True))
+        return Blocks(self.sign, size.astype(np.intp), volume, inside + across, *between)
+
     @property
     def k(self) -> int:
         return len(self.size)
 
-    @property
+    @cached_property
     def total(self) -> NDArray[np.float64]:
         """Each layer's sum of degrees."""
         return self.volume.sum(0)
 
-    @property
+    @cached_property
     def start(self) -> NDArray[np.intp]:
         """Community a is `first` in the entries ``start[a]:start[a + 1]``."""
         return np.searchsorted(self.first, np.arange(self.k + 1, dtype=np.int32))

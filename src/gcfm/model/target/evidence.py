@@ -34,7 +34,7 @@ class Rivals:
 
     @classmethod
     def weigh(cls, target: Target, sampler: Sampler, surcharge: float = 0.0) -> Rivals:
-        draws = [sampler.fit(labels, target.k) for labels in (target.labels, *target.earlier)]
+        draws = sampler.fit_draws(target)
         partner, attraction = draws[0].blocks.closest(draws[0].layer_weights, _PARTNERS)
         a, slot = np.nonzero(partner >= 0)
         comparable = ~draws[0].blocks.apart(np.column_stack([a, partner[a, slot]]))

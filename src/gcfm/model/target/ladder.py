@@ -116,6 +116,7 @@ def _agglomerate(
             height[a] = resolution[n_joins] = min(best, height[a], height[b])
             joins[n_joins, 0], joins[n_joins, 1], parent[b] = a, b, a
             n_joins += 1
-            volume[a] += volume[b]
+            for s in range(len(sign)):
+                volume[a, s] += volume[b, s]
             others[a], counts[a] = np.concatenate((others[a], others[b])), np.concatenate((counts[a], counts[b]))
     return joins[:n_joins], resolution[:n_joins]

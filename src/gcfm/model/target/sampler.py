@@ -16,7 +16,7 @@ from gcfm.model.target.blocks import Blocks
 from gcfm.model.target.dispersion import Dispersion
 from gcfm.model.target.layer_dispersion import LayerDispersion
 from gcfm.model.target.rates import Rates
-from gcfm.model.target.sweep import Sweeper, Table, new_table
+from gcfm.model.target.sweep import Chain, Sweeper, Table, new_table
 from gcfm.partition import Labels, compact, indicator
 
 
@@ -32,14 +32,15 @@ class Target:
         Each node's probabilities, averaged over draws.
     conditional
         Each node's probabilities given the other nodes' labels in one draw.
-    earlier
-        A few more partitions drawn from it; none if the signal is so strong that they would all be alike.
+    counts
+        Those of `labels`, then of a few earlier draws unless the signal is so strong that they would all be alike.
+        Empty if the partition was not drawn.
     """
 
     labels: Labels
     membership: sp.csr_array
     conditional: sp.csr_array
-    earlier: list[Labels]
+    counts: list[Blocks]
 
     @classmethod
     def certain(cls, labels: Labels) -> Target:
@@ -52,8 +53,8 @@ class Target:
     def merged(self, into: NDArray) -> Target:
         """The same posterior with each community c renamed ``into[c]``."""
         into = compact(into)
-        renaming, earlier = indicator(into), [into[labels] for labels in self.earlier]
-        return Target(into[self.labels], self.membership @ renaming, self.conditional @ renaming, earlier)
+        renaming, counts = indicator(into), [blocks.merged(into) for blocks in self.counts]
+        return Target(into[self.labels], self.membership @ renaming, self.conditional @ renaming, counts)
 
     def without_empty(self) -> Target:
         """Give the membership of each community that has died out to the community of its keenest node."""
@@ -80,7 +81,7 @@ class Sampler:
     muted
         Layers that have no vote. A strong layer with a structure of its own would otherwise take the communities over.
     doubt
-        The share of nodes that moved in a recent sweep.
+        The share of nodes whose likeliest community changed in a recent sweep.
     ties
         Whether the rates may tie communities to each other.
     """
@@ -95,26 +96,35 @@ class Sampler:
         self.doubt, self.ties, self.least_dispersion = 1.0, True, tuning.LEAST_DISPERSION
         self.heed = np.ones(len(graph.copy_layer), np.float32)
 
-    def fit(self, labels: Labels, k: int | None = None) -> Rates:
-        return Rates.fit(Blocks.count(self.graph, labels, k).without(self.muted), self.sharpness, self.ties)
+    def count(self, partition: Labels | Target) -> Blocks:
+        if not isinstance(partition, Target):
+            return Blocks.count(self.graph, partition)
+        return partition.counts[0] if partition.counts else Blocks.count(self.graph, partition.labels, partition.k)
 
-    def reconsider(self, labels: Labels) -> bool:
+    def fit(self, partition: Labels | Target) -> Rates:
+        return self._rates(self.count(partition))
+
+    def fit_draws(self, target: Target) -> list[Rates]:
+        """The rates of the target's labels, and of its earlier draws."""
+        return [self._rates(blocks) for blocks in target.counts or [self.count(target)]]
+
+    def reconsider(self, target: Target) -> bool:
         """Check the model's two assumptions about the layers against these communities. Returns whether one changed."""
-        return self._unmute(labels) | self._drop_ties(labels)
+        return self._unmute(target) | self._drop_ties(target)
 
-    def _drop_ties(self, labels: Labels) -> bool:
+    def _drop_ties(self, target: Target) -> bool:
         """Ties are for layers that see communities as one. If they fit hubs or geometry, they justify any split."""
         if not self.ties:
             return False
-        tied, as_one = self.fit(labels).tied_share()
+        tied, as_one = self.fit(target).tied_share()
         self.ties = tied < tuning.FEW_TIES or as_one >= 0.5
         return not self.ties
 
-    def _unmute(self, labels: Labels) -> bool:
+    def _unmute(self, target: Target) -> bool:
         """Hear those muted layers that agree with the communities."""
         if not self.muted.any():
             return False
-        blocks = Blocks.count(self.graph, labels)
+        blocks = self.count(target)
         inside, chance, total = blocks.inside.sum(0), blocks.chance.sum(0), blocks.total
         more, less = inside * (total - chance), chance * (total - inside)
         clear = np.where(blocks.sign > 0, more > tuning.AGREEMENT * less, less > tuning.AGREEMENT * more)
@@ -134,66 +144,76 @@ class Sampler:
         other.ties = self.ties and bool(self.layer_dispersion.triangles.max() < 1)  # ties would also fit cliques
         return other
 
-    def discount(self, labels: Labels, k: int) -> None:
+    def discount(self, target: Target) -> None:
         """From now on, count a node's d edges in a layer as d / (1 + (d - 1) r) votes if they have correlation r."""
-        correlation = self.layer_dispersion.correlation(labels, self.fit(labels, k))[self.graph.copy_layer]
+        correlation = self.layer_dispersion.correlation(target.labels, self.fit(target))[self.graph.copy_layer]
         self.heed = (1 / (1 + np.maximum(self.graph.copy_degree - 1, 0) * correlation)).astype(np.float32)
         self.least_dispersion = 1.0  # the correlation is measured, and already allows for dense layers
 
-    def gain(self, labels: Labels) -> NDArray[np.float64]:
+    def gain(self, target: Target) -> NDArray[np.float64]:
         """Per layer, the log-likelihood per node over that of one community, with the triangles discounted."""
-        gain = self.fit(compact(labels)).gain / (1 + self.layer_dispersion.triangles)
-        return gain * self.sharpness / len(labels)
+        gain = self.fit(target.without_empty()).gain / (1 + self.layer_dispersion.triangles)
+        return gain * self.sharpness / self.graph.n_nodes
 
-    def triangles(self, labels: Labels) -> float:
+    def triangles(self, partition: Labels | Target) -> float:
         """Triangles per edge that these communities leave unexplained, even with ties."""
-        return self.dispersion.triangles(labels, Rates.fit(Blocks.count(self.graph, labels), self.sharpness, True))
+        return self.dispersion.triangles(_labels(partition), Rates.fit(self.count(partition), self.sharpness, True))
 
-    def draw(self, start: Labels, effort: float, lean: Table | None = None, k: int | None = None) -> Target:
-        """Burn in from `start`, then average. The more nodes keep moving, the more sweeps `effort` buys.
+    def draw(self, start: Labels | Target, effort: float, lean: Table | None = None) -> Target:
+        """Burn in from `start`, then average. The more nodes keep changing their mind, the more sweeps `effort` buys.
 
         `lean` holds log-odds that are added to the votes. The result keeps the numbering of `start`.
         """
-        labels, n, k = start.copy(), len(start), k or int(start.max()) + 1
-        rates, nothing = self.fit(labels, k), new_table(n, 0)
+        chain, rates = Chain.at(_labels(start)), self.fit(start)
+        labels, n, k = chain.labels, self.graph.n_nodes, rates.blocks.k
         if lean:
             home = np.zeros(k, self.region.dtype)
-            home[start] = self.region
+            home[labels] = self.region
             allowed = home[lean[0]] == self.region[:, None]
-            lean = np.where(allowed, lean[0], start[:, None]), lean[1] * allowed
+            lean = np.where(allowed, lean[0], labels[:, None]), lean[1] * allowed
         overall, within = self.dispersion.of_pairs(labels, rates)
         overall = max(overall, self.least_dispersion)
         self.sharpness, self.split_sharpness = self.trust / overall, self.trust / max(overall, within)
-
-        heed = np.float32(self.sharpness) * self.heed
+        heed, nothing = np.float32(self.sharpness) * self.heed, new_table(n, 0)
 
         def sweep(record: Table) -> float:
-            return self.sweeper.sweep(labels, rates, heed, self.region, lean or nothing, record)
+            return self.sweeper.sweep(chain, rates, heed, self.region, lean or nothing, record)
 
         moved = 1.0
         for spent in range(2, tuning.MOST_BURN_IN + 1, 2):
             sweep(nothing)
             before, moved = moved, sweep(nothing)
-            rates = self.fit(labels, k)
+            rates = self._rates(Blocks.count(self.graph, labels, k))
             # The halves of a needless split keep trading nodes, which says nothing of how weak the real signal is.
             doubt = min(moved, max(self.doubt, tuning.CHEAP_EDGES / len(self.graph.edges)))
             if spent >= tuning.SEARCH_EFFORT * doubt and (moved > 0.8 * before or moved < 0.01 or doubt < moved):
                 break
         self.doubt = moved
 
-        average, last = (new_table(n, min(k, tuning.CANDIDATES)) for _ in range(2))
-        earlier: list[Labels] = []
-        for step in range(int(np.ceil(effort * np.clip(doubt, 0.01, 0.25)))):
+        steps, slots = int(np.ceil(effort * np.clip(doubt, 0.01, 0.25))), min(k, tuning.CANDIDATES)
+        counts, average, last = list[Blocks](), new_table(n, slots * (steps > 1)), new_table(n, slots)
+        for step in range(steps if steps > 1 else 0):
             sweep(average)
             if step % 3 == 2:
-                earlier = [labels.copy(), *earlier[: tuning.EARLIER_DRAWS - 1]]
-                rates = self.fit(labels, k)
+                counts = [Blocks.count(self.graph, labels, k), *counts[: tuning.EARLIER_DRAWS - 1]]
+                rates = self._rates(counts[0])
         sweep(last)
-        return Target(labels, _normalised(average, k), _normalised(last, k), earlier)
+        conditional = _normalised(last, k)
+        membership = _normalised(average, k) if steps > 1 else conditional
+        return Target(labels, membership, conditional, [Blocks.count(self.graph, labels, k), *counts])
+
+    def _rates(self, blocks: Blocks) -> Rates:
+        return Rates.fit(blocks.without(self.muted), self.sharpness, self.ties)
+
+
+def _labels(partition: Labels | Target) -> Labels:
+    return partition.labels if isinstance(partition, Target) else partition
 
 
 def _normalised(table: Table, k: int) -> sp.csr_array:
     community, mass = table
-    used = community >= 0
-    start = np.concatenate([[0], np.cumsum(used.sum(1))])
-    return sp.csr_array(((mass / mass.sum(1, keepdims=True))[used], community[used], start), shape=(len(mass), k))
+    used = np.flatnonzero(community.ravel() >= 0)
+    row, mass = used // mass.shape[1], mass.ravel()[used]
+    share = (mass / np.bincount(row, mass)[row]).astype(np.float32)
+    start = np.cumsum(np.bincount(row + 1))
+    return sp.csr_array((share, community.ravel()[used], start), shape=(len(community), k))

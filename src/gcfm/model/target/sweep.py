@@ -8,25 +8,30 @@ The log-odds of community c for node i are
 
 Only the communities that get a vote are scored. One more, that of a random node, stands in for all the others, which
 keeps the draw exact at a cost that does not grow with the number of communities.
+
+A node that is all but certain of its community rests until one of its neighbours moves.
 """
 
 from __future__ import annotations
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.model.graph import Graph
-from gcfm.model.prefetch import look_ahead
 from gcfm.model.target.rates import Rates
 from gcfm.parallel import helper, kernel, spread
 from gcfm.partition import Labels, members
+from gcfm.prefetch import look_ahead
 
 # A few communities per node and a number for each, as two arrays of nodes x slots. Free slots hold community -1.
 Table = tuple[NDArray[np.int32], NDArray[np.float32]]
 
-_BATCH_EDGES = 60_000  # enough to share between threads
+_BATCH_EDGES = 30_000  # enough to share between threads
+_NODE_EDGES = 16  # what a visit costs beside its edges
+_DOUBTLESS = 1e-4  # the odds of all other communities together, below which a node rests
 _NEGLIGIBLE = -10.0  # log-odds against the best community below which another is not drawn
 _NO_VOTE, _LEAST_VOTE = 1e-200, 1e-100  # too small to matter, they tell a listed option from one that got a vote
 
@@ -35,14 +40,25 @@ def new_table(n_nodes: int, slots: int) -> Table:
     return np.full((n_nodes, slots), -1, np.int32), np.zeros((n_nodes, slots), np.float32)
 
 
+class Chain(NamedTuple):
+    """The state of a draw: each node's label, the one that it found likeliest, and whether it rests."""
+
+    labels: Labels
+    favourite: Labels
+    resting: NDArray[np.bool_]
+
+    @classmethod
+    def at(cls, start: Labels) -> Chain:
+        return cls(start.copy(), start.copy(), np.zeros(len(start), bool))
+
+
 class Sweeper:
     """Visits the nodes colour by colour. Nodes of one colour share no edge, so threads can draw them together."""
 
     def __init__(self, graph: Graph, rng: np.random.Generator) -> None:
         self.graph, self.rng = graph, rng
-        colour = _colour(graph.node_start, graph.neighbour)
-        self.order, start = members(colour, colour.max() + 1)
-        ends = np.concatenate([[0], np.cumsum(np.diff(graph.node_start)[self.order])])
+        self.order, start = members(graph.colour, graph.colour.max() + 1)
+        ends = np.concatenate([[0], np.cumsum(np.diff(graph.node_start)[self.order] + _NODE_EDGES)])
         # A batch sees the communities' volumes as they were at its start, so it must be a small share of the nodes.
         most = max(1, graph.n_nodes // 16)
         self.batches: list[tuple[int, int, int]] = []
@@ -56,13 +72,13 @@ class Sweeper:
             self.rest = high
 
     def sweep(
-        self, labels: Labels, rates: Rates, sharpness: NDArray, region: NDArray, lean: Table, record: Table
+        self, chain: Chain, rates: Rates, sharpness: NDArray, region: NDArray, lean: Table, record: Table
     ) -> float:
-        """Redraw `labels` in place, add the probabilities to `record`, and return the share of nodes that moved.
+        """Redraw the labels, and add the probabilities to `record`. Returns the share of nodes that changed their mind.
 
         `sharpness` has a value for each copy. No node takes a community from outside its `region`.
         """
-        lists, n = self.graph.arrays, self.graph.n_nodes
+        lists, n, labels = self.graph.arrays, self.graph.n_nodes, chain.labels
         links = (rates.within - 1) * rates.unit, rates.tie_start, rates.tie_to, rates.tie - 1, rates.unit
         is_tied = np.diff(rates.tie_start).reshape(rates.within.shape) > 0
         votes = (
@@ -76,29 +92,16 @@ class Sweeper:
         size = np.bincount(labels, minlength=rates.blocks.k)
         prior = np.log(np.maximum([size, size - 1], 1e-3) / n)
 
-        before, stranger = labels.copy(), self.rng.integers(0, n, n)
-        chance = np.where(region[stranger] == region, labels[stranger], labels), self.rng.random(n)
+        before, favourite, stranger = labels.copy(), chain.favourite.copy(), self.rng.integers(0, n, n, np.int32)
+        chance = (before, stranger, region), self.rng.random(n)
         # The charge for expected edges can only lower an option, unless some of them are hostile.
         negligible = _NEGLIGIBLE if self.graph.sign.min() > 0 else -np.inf
-        shared = self.order, labels, chance, prior, negligible, crowd, lean, record, lists, links, votes
+        shared = self.order, tuple(chain), chance, prior, negligible, crowd, lean, record, lists, links, votes
         for low, high, edges in self.batches:
             spread(_visit, low, high, edges, False, *shared)
             _settle(self.order[low:high], before, labels, crowd, lists, links)
         _visit(self.rest, n, True, *shared)
-        return np.count_nonzero(before != labels) / n
-
-
-@kernel
-def _colour(node_start: NDArray, neighbour: NDArray) -> NDArray[np.int32]:
-    n = len(node_start) - 1
-    colour, taken = np.full(n, n, np.int32), np.full(n + 1, -1, np.int32)
-    for i in range(n):
-        for e in range(node_start[i], node_start[i + 1]):
-            taken[colour[neighbour[e]]] = i
-        colour[i] = 0
-        while taken[colour[i]] == i:
-            colour[i] += 1
-    return colour
+        return np.count_nonzero(favourite != chain.favourite) / n
 
 
 @helper
@@ -143,7 +146,7 @@ def _visit(
     high: int,
     live: bool,
     order: NDArray,
-    labels: NDArray,
+    chain: tuple,
     chance: tuple,
     prior: NDArray,
     negligible: float,
@@ -156,7 +159,13 @@ def _visit(
 ) -> None:
     copy_start, copy_layer, copy_degree, edge_start, neighbour, weight = lists
     own, tie_start, tie_to, tie, unit = links
-    (stand_in, luck), (own_vote, is_tied, tie_vote, absence, sharpness), (lean_to, lean_by), (recorded, mass) = (
+    labels, favourite, resting = chain
+    (
+        ((before, stranger, region), luck),
+        (own_vote, is_tied, tie_vote, absence, sharpness),
+        (lean_to, lean_by),
+        (recorded, mass),
+    ) = (
         chance,
         votes,
         lean,
@@ -166,8 +175,12 @@ def _visit(
     tally, seen = np.zeros(k), np.empty(k + 1, np.int32)
     score, options, odds = np.zeros(k), np.empty(k + 1, np.int32), np.empty(k)
     for position in range(low, high):
-        look_ahead(order, position, lists)
         i = order[position]
+        if resting[i]:
+            if mass.shape[1]:
+                _record(recorded, mass, i, labels[i], 1.0)
+            continue
+        look_ahead(order, position, lists)
         old, first, stop = labels[i], copy_start[i], copy_start[i + 1]
 
         # Collect the votes. A community is an option once its score is not zero. It is always written to the list,
@@ -198,8 +211,8 @@ def _visit(
                     score[a] += sharpness[c] * tally[seen[v]] * tie_vote[t]
                 tally[seen[v]] = 0
         stands_in = old if score[old] == _NO_VOTE else -1
-        if stands_in < 0 and score[stand_in[i]] == 0:
-            stands_in = options[n_options] = stand_in[i]
+        if stands_in < 0 and score[before[stranger[i]]] == 0 and region[stranger[i]] == region[i]:
+            stands_in = options[n_options] = before[stranger[i]]
             score[stands_in] = _NO_VOTE
             n_options += 1
 
@@ -219,7 +232,8 @@ def _visit(
                 for c in range(first, stop):
                     s, degree = copy_layer[c], copy_degree[c]
                     value -= sharpness[c] * degree * (crowd[a, s] + 0.5 * degree * own[a, s]) + absence[a, s]
-                best = max(best, value)
+                if value > best:
+                    best, favourite[i] = value, old if a == stands_in else a
                 options[n_likely], odds[n_likely] = a, value
                 n_likely += 1
 
@@ -234,8 +248,12 @@ def _visit(
             left -= odds[v]
             if mass.shape[1] and odds[v] > 1e-3 * total:
                 _record(recorded, mass, i, options[v], odds[v] / total)
+        # The communities with no vote have odds of at most 1 together, unless there is hostility.
+        resting[i] = total < 1 + _DOUBTLESS and best > -negligible and new == favourite[i]
         if new != old:
             labels[i] = new
+            for e in range(np.uint32(edge_start[first]), np.uint32(edge_start[stop])):
+                resting[np.uint32(neighbour[e])] = False
             if live:
                 _move(i, old, new, crowd, lists, links)
 

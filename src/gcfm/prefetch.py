@@ -17,7 +17,7 @@ from gcfm.parallel import helper
 
 
 @intrinsic
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
+def prefetch(_: Any, array: Any, index: Any) -> Any:
     """A hint to the processor. It has no effect on any result, and is safe for any index."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -35,12 +35,12 @@ def look_ahead(order: NDArray, at: int, lists: tuple) -> None:
     """While node ``order[at]`` is visited, fetch one more link of the chain node, copies, edges for the next ones."""
     copy_start, copy_layer, copy_degree, edge_start, neighbour, weight = lists
     if at + 12 < len(order):
-        _prefetch(copy_start, order[at + 12])
+        prefetch(copy_start, order[at + 12])
         copy = copy_start[order[at + 8]]
-        _prefetch(copy_layer, copy)
-        _prefetch(copy_degree, copy)
-        _prefetch(edge_start, copy)
+        prefetch(copy_layer, copy)
+        prefetch(copy_degree, copy)
+        prefetch(edge_start, copy)
         first = edge_start[copy_start[order[at + 4]]]
         for entry in range(first, first + 64, 16):
-            _prefetch(neighbour, entry)
-            _prefetch(weight, entry)
+            prefetch(neighbour, entry)
+            prefetch(weight, entry)
