@@ -69,9 +69,14 @@ def split_to(z: Tensor, labels: Labels, k: int) -> Labels:
     return labels
 
 
-def split(z: Tensor, labels: Labels, most: int | None = None) -> Labels:
-    """Bisect every group of two or more nodes, or the `most` groups where that removes most scatter."""
-    order, start = members(labels, labels.max() + 1)
+def split(z: Tensor, labels: Labels, most: int | None = None, among: NDArray[np.bool_] | None = None) -> Labels:
+    """Bisect every group of two or more nodes, or the `most` groups where that removes most scatter.
+
+    `among` marks the nodes of the groups that may be split.
+    """
+    k = labels.max() + 1
+    order, start = members(labels if among is None else np.where(among, labels, k), k + 1)
+    start = start[:-1]
     size = np.diff(start)
     side, gain = np.zeros(len(labels), np.bool_), np.zeros(len(size))
     steps = _POWER_STEPS, _TWO_MEANS_STEPS
@@ -103,6 +108,8 @@ def _bisect(
         for i, j in np.ndindex(n, width):
             points[i, j] = z[order[first + i], j]
             mean[j] += points[i, j] / n
+        if n < 2:
+            continue
         longest, farthest = np.float32(0), 0
         for i in range(n):
             for j in range(width):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcfm.model import centres, tuning
 from gcfm.model.learner import Learner
@@ -24,24 +25,35 @@ def grow(learner: Learner, sampler: Sampler, report: Progress) -> Target:
 
     # When every dimension is in use, or most splits have held, many communities are still to come: split into four.
     hurry, triangles, to_go, done = informative == learner.model.width, np.inf, 0.3, False
+    untried = np.ones(graph.n_nodes, bool)
     while not done:
         report("Splitting and merging", 0.8 - to_go)
-        halves = centres.split(learner.z, target.labels)
-        proposed = centres.split(learner.z, halves) if hurry and 8 * halves.max() < graph.n_nodes else halves
-        before, target = target.k, _settle(proposed, sampler, target.k)
+        proposed = centres.split(learner.z, target.labels, among=untried)
+        if hurry and 8 * proposed.max() < graph.n_nodes:
+            proposed = centres.split(learner.z, proposed, among=untried)
+        earlier, target = target, _settle(proposed, sampler, target.k)
+        before, untried = earlier.k, _changed(earlier.labels, target.labels)
         done = target.k - before <= tuning.SETTLED * (before - graph.component.max())
-        hurry, to_go = target.k > 0.8 * proposed.max(), to_go * 0.6
+        hurry, to_go = target.k - before > 0.7 * (proposed.max() + 1 - before), to_go * 0.6
 
         # Layers that are unions of cliques also see communities as one, so ties would cut them up without end. They
         # give themselves away by triangles that splitting does not explain.
         if sampler.ties and sampler.fit(target).tied_share()[0] > tuning.FEW_TIES:
-            earlier, triangles = triangles, sampler.triangles(target)
-            if triangles > tuning.FEW_TRIANGLES and (done or triangles > earlier / 2):
+            unexplained, triangles = triangles, sampler.triangles(target)
+            if triangles > tuning.FEW_TRIANGLES and (done or triangles > unexplained / 2):
                 sampler.ties = False
                 hurry = done = False
-                target = _settle(first, sampler)
+                target, untried[:] = _settle(first, sampler), True
 
     return _confirm(target, sampler, surcharge=0 if learner.encoding.significant else tuning.DECISIVE)
+
+
+def _changed(before: Labels, after: Labels) -> NDArray[np.bool_]:
+    """For each node, whether its community is a new one. Splitting the same nodes again would only fail again."""
+    both = intersect(before, after)
+    shared = np.bincount(both)[both]
+    same = shared > tuning.SAME * np.maximum(np.bincount(before)[before], np.bincount(after)[after])
+    return (np.bincount(after, same) == 0)[after]
 
 
 def _confirm(target: Target, sampler: Sampler, surcharge: float) -> Target:

@@ -85,6 +85,8 @@ CHEAP_EDGES = 50_000
 LEAST_SEEDS = 24
 # Splitting and merging stop once a round changes the number of communities by no more than this share.
 SETTLED = 0.03
+# A community that keeps this share of its nodes through a round, and gains no more, is not split again.
+SAME = 0.95
 # Evidence, in nats, that a split needs beyond its cost if hidden edges show no structure: odds of about 50 to 1.
 DECISIVE = 4.0
 # A layer sees two communities as one if the rate between them is within this factor of the rates within. Ties that

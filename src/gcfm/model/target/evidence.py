@@ -12,6 +12,7 @@ from scipy.special import entr
 
 from gcfm.model import tuning
 from gcfm.model.target.sampler import Sampler, Target
+from gcfm.parallel import kernel
 
 _PARTNERS = 3  # a community's duplicate is among the few that it shares most edges with
 
@@ -39,7 +40,9 @@ class Rivals:
         a, slot = np.nonzero(partner >= 0)
         comparable = ~draws[0].blocks.apart(np.column_stack([a, partner[a, slot]]))
         a, slot = a[comparable], slot[comparable]
-        pairs, first = np.unique(np.sort([a, partner[a, slot]], axis=0).T, axis=0, return_index=True)
+        low, high = np.sort([a, partner[a, slot]], axis=0)
+        first = np.unique(low * target.k + high, return_index=True)[1]
+        pairs = np.column_stack([low[first], high[first]])
 
         # Saying which of the two each node is in costs their entropy. The part of it that the edges leave open is not
         # information, and is given back: the mean of these two entropies is Bethe's estimate of it, to first order.
@@ -104,11 +107,23 @@ def _merge(target: Target, sampler: Sampler, chosen: Callable[[Rivals], NDArray]
 
 
 def _entropy_between(membership: sp.csr_array, pairs: NDArray) -> NDArray[np.float64]:
-    """For each pair of communities, the entropy that the nodes' memberships would lose if it were merged."""
-    columns = membership[np.diff(membership.indptr) > 1].tocsc()
+    """For each pair of communities, in sorted order, the entropy that the memberships would lose if it were merged."""
+    rows = membership.indptr.astype(np.intp), membership.indices.astype(np.int32), membership.data.astype(np.float32)
+    return _entropy(*rows, np.searchsorted(pairs[:, 0], np.arange(membership.shape[1] + 1)), pairs[:, 1].copy())
 
-    def entropy(matrix: sp.csc_array) -> NDArray:
-        column = np.repeat(np.arange(matrix.shape[1]), np.diff(matrix.indptr))
-        return np.bincount(column, entr(matrix.data), matrix.shape[1])
 
-    return entropy(columns)[pairs].sum(1) - entropy(columns[:, pairs[:, 0]] + columns[:, pairs[:, 1]])
+@kernel
+def _entropy(start: NDArray, community: NDArray, share: NDArray, first_pair: NDArray, second: NDArray) -> NDArray:
+    lost, held = np.zeros(len(second)), np.zeros(len(first_pair))
+    for i in range(len(start) - 1):
+        row = range(start[i], start[i + 1] if start[i + 1] > start[i] + 1 else 0)
+        for at in row:
+            held[community[at]] = share[at]
+        for at in row:
+            for pair in range(first_pair[community[at]], first_pair[community[at] + 1]):
+                p, q = share[at], held[second[pair]]
+                if p > 0 and q > 0:
+                    lost[pair] -= p * np.log(p / (p + q)) + q * np.log(q / (p + q))
+        for at in row:
+            held[community[at]] = 0
+    return lost

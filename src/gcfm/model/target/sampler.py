@@ -192,14 +192,14 @@ class Sampler:
 
         steps, slots = int(np.ceil(effort * np.clip(doubt, 0.01, 0.25))), min(k, tuning.CANDIDATES)
         counts, average, last = list[Blocks](), new_table(n, slots * (steps > 1)), new_table(n, slots)
-        for step in range(steps if steps > 1 else 0):
+        for step in range(steps - 1):
             sweep(average)
             if step % 3 == 2:
                 counts = [Blocks.count(self.graph, labels, k), *counts[: tuning.EARLIER_DRAWS - 1]]
                 rates = self._rates(counts[0])
         sweep(last)
         conditional = _normalised(last, k)
-        membership = _normalised(average, k) if steps > 1 else conditional
+        membership = (_normalised(average, k) * (steps - 1) + conditional) / steps if steps > 1 else conditional
         return Target(labels, membership, conditional, [Blocks.count(self.graph, labels, k), *counts])
 
     def _rates(self, blocks: Blocks) -> Rates:

@@ -223,7 +223,7 @@ def _visit(
             for t in range(tie_start[old * n_layers + s], tie_start[old * n_layers + s + 1]):
                 if score[tie_to[t]] != 0:
                     score[tie_to[t]] += squared * tie[t] * unit[s]
-        best, n_likely = -np.inf, 0
+        best, best_named, n_likely = -np.inf, -np.inf, 0
         for v in range(n_options):
             a = options[v]
             value = score[a] + (0.0 if a == stands_in else prior[int(v == 0), a])
@@ -232,8 +232,9 @@ def _visit(
                 for c in range(first, stop):
                     s, degree = copy_layer[c], copy_degree[c]
                     value -= sharpness[c] * degree * (crowd[a, s] + 0.5 * degree * own[a, s]) + absence[a, s]
-                if value > best:
-                    best, favourite[i] = value, old if a == stands_in else a
+                best = max(best, value)
+                if value > best_named and a != stands_in:
+                    best_named, favourite[i] = value, a
                 options[n_likely], odds[n_likely] = a, value
                 n_likely += 1
 
