@@ -1,7 +1,19 @@
-"""``python -m gcfm``."""
+"""The program: ``gcfm``, or ``python -m gcfm``."""
 
+import gc
 import sys
 
 from gcfm.cli import main
 
-sys.exit(main())
+
+def run() -> None:
+    # Loading the libraries makes a million objects that live to the end. Searching them for garbage, meanwhile and at
+    # the exit, would take a fifth of a small job.
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    run()

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from gcfm.errors import InputError
 from gcfm.features import Features
 from gcfm.fixed import fixed_classes
+from gcfm.measures.quality import in_layer_order
 from gcfm.methods import Method
 from gcfm.multiplex import Multiplex, counted
-from gcfm.readers.feature_files import attach
 
 # Called with what is being done, and the rough share of the job that is behind (None: as before).
 Progress = Callable[[str, float | None], None]
@@ -50,7 +50,7 @@ class Options:
         network: Multiplex,
         *,
         n_communities: int | None = None,
-        features: Any = None,
+        features: Features | None = None,
         layer_weights: LayerWeights | None = None,
         resolution: float | None = None,
         min_size: int | None = None,
@@ -79,7 +79,7 @@ class Options:
         return cls(
             resolution=None if resolution is None else float(resolution),
             n_communities=n_communities,
-            features=attach(network, features)[1],
+            features=features,
             layer_weights=weights,
             min_size=min_size,
             fixed=fixed,
@@ -143,10 +143,7 @@ def _check_room(linked: NDArray[np.bool_], k: int | None, least: int, fixed: NDA
 
 
 def _layer_weights(network: Multiplex, given: LayerWeights) -> NDArray[np.float64]:
-    values: object = given
-    if isinstance(given, Mapping):
-        named = {network.layer_index(str(name)): weight for name, weight in given.items()}
-        values = [named.get(s, 1.0) for s in range(network.n_layers)]
+    values = in_layer_order(network, given)
     try:
         weights = np.array(values, np.float64)
     except (TypeError, ValueError):

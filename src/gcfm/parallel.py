@@ -11,7 +11,6 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numba
-from joblib import cpu_count
 from numba.core import event
 from threadpoolctl import threadpool_limits
 
@@ -63,9 +62,12 @@ def thread_budget(threads: int | None) -> Iterator[None]:
             stack.callback(torch.set_num_threads, torch.get_num_threads())
         if threads:
             stack.enter_context(threadpool_limits(threads))
-        threads = threads or (torch.get_num_threads() if torch else cpu_count())
         if torch:
-            torch.set_num_threads(threads)
+            torch.set_num_threads(threads := threads or torch.get_num_threads())
+        elif not threads:
+            from joblib import cpu_count
+
+            threads = cpu_count()
         stack.callback(_pool.reset, _pool.set((stack.enter_context(ThreadPoolExecutor(threads)), threads)))
         yield
 

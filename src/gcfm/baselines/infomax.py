@@ -16,7 +16,7 @@ from gcfm.baselines.k_means import k_means
 from gcfm.baselines.layers import Layers
 from gcfm.baselines.settings import Auto, affordable, check_amount, check_counts, check_memory
 from gcfm.baselines.views import Views, attributes, structure
-from gcfm.model.estimator import _device
+from gcfm.model.device import find_device
 from gcfm.model.optimiser import Adam
 from gcfm.options import Options, whole_number
 
@@ -81,7 +81,7 @@ class Infomax(Baseline):
         """A module that takes no arguments and returns an `Epoch`."""
 
     def fit(self, layers: Layers, options: Options, rng: np.random.Generator) -> Found:
-        device, k = _device(options.device), options.n_communities or 1
+        device, k = find_device(options.device), options.n_communities or 1
         if options.features is None:
             check_memory(self.name, (len(layers.copy_node) + 5 * layers.n_nodes) * k)
             x = structure(layers, k, rng, stage(options.report, "Encoding the layers", 0, 10))

@@ -9,9 +9,9 @@ from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
-import psutil
 from joblib import cpu_count
 
+from gcfm import memory
 from gcfm.errors import InputError
 from gcfm.executors import cluster
 from gcfm.executors.local import LocalWorkers
@@ -22,12 +22,11 @@ T = TypeVar("T")
 
 # Starting a worker and loading a method takes a few seconds, so workers are added only to a job that lasts as long.
 _PATIENCE = 3.0
-# A generous estimate of a run's bytes: for the libraries, for each node and for each edge.
-_MEMORY = 600e6, 3000, 150
+_LIBRARY_BYTES = 600_000_000
 
 
 def for_each_run(options: Options, executor: Any) -> Options:
-    """The options that travel to the workers. The thread setting can sway a result, so it must not vary with them."""
+    """The options that travel to the workers. The thread setting can sway a baseline, so it must not vary with them."""
     return replace(options, threads=1 if executor is None else options.threads or 1, report=Options().report)
 
 
@@ -44,8 +43,8 @@ def completed(
     Closing the generator cancels what is left. `here` is the same work for this process, if it may take part.
     """
     if executor is None:
-        needed = np.dot(_MEMORY, [1, network.n_nodes, network.n_edges])
-        workers = min(options.threads or cpu_count(), int(psutil.virtual_memory().available // needed))
+        needed = _LIBRARY_BYTES + 2 * memory.needed(network)  # a worker also holds the network, and may run any method
+        workers = min(options.threads or cpu_count(), memory.available() // needed)
         return LocalWorkers(work, count, max(workers, 1) if options.device == "cpu" else 1, here, _PATIENCE).run()
     if isinstance(executor, Integral):
         return LocalWorkers(work, count, whole_number("the number of workers", executor, 1), here, 0).run()

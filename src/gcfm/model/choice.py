@@ -18,6 +18,8 @@ from gcfm.model.target.ladder import Ladder
 from gcfm.model.target.sampler import Sampler, Target
 from gcfm.partition import Labels, compact, indicator, intersect
 
+_MOST_PLACES = 20_000  # the linkage is quadratic in the neighbours of a hub
+
 
 @dataclass(frozen=True, eq=False)
 class Choice:
@@ -54,7 +56,8 @@ def choose(finest: Target, learner: Learner, sampler: Sampler) -> Choice:
         labels = intersect(graph.component, np.where(crumbs[graph.component], 0, seeds))
         why = "the communities predict hidden edges, but their borders are uncertain"
     elif sampler.dispersion.clustered(sampler.fit(one)):
-        labels = _from_single_nodes(learner).at_resolution(1)
+        ladder, places = _from_single_nodes(learner)
+        labels = ladder.at_resolution(1)[places]
         why = "there are more triangles than by chance, so the nodes are grouped by modularity"
     else:
         labels, why = one, ""
@@ -114,7 +117,8 @@ def _k_groups(k: int, least: int, finest: Target, fixed: Fixed, learner: Learner
         verdict = f"{verdict}. The edges support no more than {supported:,}."
         return Choice(groups, verdict, divided(labels, groups, fixed), has_structure)
     # Hiding edges cuts a path or a tree apart, so the embedding is not always the better guide.
-    options = centres.best_k_means(z, k, learner.rng), _largest(k, _from_single_nodes(learner).with_groups(k), z)
+    ladder, places = _from_single_nodes(learner, k)
+    options = centres.best_k_means(z, k, learner.rng), _largest(k, ladder.with_groups(k)[places], z)
     groups = max(options, key=lambda option: Blocks.count(graph, option).surplus(learner.encoding.layer_weights))
     return Choice(groups, f"{verdict}; the edges give little support to the borders.", True, has_structure)
 
@@ -172,9 +176,13 @@ def _from_groups(groups: Labels | Target, sampler: Sampler) -> Ladder:
     return Ladder(rates.blocks, rates.layer_weights)
 
 
-def _from_single_nodes(learner: Learner) -> Ladder:
-    alone = np.arange(learner.graph.n_nodes, dtype=np.int32)
-    return Ladder(Blocks.count(learner.graph, alone), learner.encoding.layer_weights)
+def _from_single_nodes(learner: Learner, k: int = 1) -> tuple[Ladder, Labels]:
+    """The ladder above single nodes, and each node's place on it. Beyond a limit, near ones in Z share a place."""
+    graph = learner.graph
+    places = np.arange(graph.n_nodes, dtype=np.int32)
+    if graph.n_nodes > (most := max(k, _MOST_PLACES)):
+        places = intersect(graph.component, centres.split_to(learner.z, np.zeros_like(places), most))
+    return Ladder(Blocks.count(graph, places), learner.encoding.layer_weights), places
 
 
 def divided(before: Labels, after: Labels, fixed: Fixed | None = None) -> NDArray[np.bool_]:

@@ -9,10 +9,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from gcfm.errors import InputError
+from gcfm import memory
 from gcfm.model.attributes import Attributes
 from gcfm.model.autoencoder import GraphConvAutoEncoder
 from gcfm.model.constraints import Fixed, without_small_components
+from gcfm.model.device import find_device
 from gcfm.model.fusion import MultiscaleFusion
 from gcfm.model.graph import prepare
 from gcfm.model.learner import Learner
@@ -59,7 +60,8 @@ class GCFM:
 
     def run(self, network: Multiplex, options: Options) -> Result:
         """Find the communities of a network, with options that `gcfm.detect` has checked against it."""
-        device = _device(options.device)
+        device = find_device(options.device)
+        memory.check(network, self.width, self.depth)
         with thread_budget(options.threads), on_compile(options.report):
             torch.set_num_threads(1)  # the work is spread in blocks instead: see `gcfm.model.rows`
             options.report("Encoding the layers", 0.0)
@@ -92,15 +94,3 @@ class GCFM:
             hierarchy=hierarchy.spread_over(placed, network.n_nodes),
             feature_weight=None if features is None else found.feature_weight,
         )
-
-
-def _device(name: str) -> torch.device:
-    try:
-        device = torch.device(name)
-    except (RuntimeError, TypeError):
-        device = None
-    if device is None or device.type not in ("cpu", "cuda"):
-        raise InputError(f"unknown device {name!r}; expected cpu, cuda or cuda:N")
-    if device.type == "cuda" and (device.index or 0) >= (available := torch.cuda.device_count()):
-        raise InputError(f"device {name!r} is not available: PyTorch {torch.__version__} sees {available} CUDA devices")
-    return device

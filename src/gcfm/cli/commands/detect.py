@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import gcfm
@@ -21,7 +21,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         "-k", "--communities", dest="k", type=int, help="exactly this many (default: chosen from the evidence)"
     )
     parser.add_argument(
-        "--layer-weights", type=_layer_weights, metavar="W", help="such as 1,0.5,0 or work=2,email=0 (default: learned)"
+        "--layer-weights",
+        type=running.by_layer,
+        metavar="W",
+        help="such as 1,0.5,0 or work=2,email=0 (default: learned)",
     )
     about = "take the level of highest modularity at this resolution: above 1 for smaller communities"
     parser.add_argument("--resolution", type=float, metavar="R", help=about)
@@ -49,13 +52,3 @@ def run(args: Namespace) -> None:
         if truth is not None:
             text += "\n\n" + summary.describe_agreement(gcfm.agreement(truth, result.labels))
         print(f"\n{text}" if sys.stdout.isatty() and not args.output else text, file=sys.stderr)
-
-
-def _layer_weights(text: str) -> list[float] | dict[str, float]:
-    items = [item.rpartition("=") for item in text.split(",")]
-    try:
-        if all(equals for _, equals, _ in items):
-            return {name.strip(): float(value) for name, _, value in items}
-        return [float(item) for item in text.split(",")]
-    except ValueError:
-        raise ArgumentTypeError(f"expected weights such as 1,0.5,0 or work=2,email=0, not {text!r}") from None

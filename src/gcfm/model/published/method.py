@@ -17,7 +17,7 @@ from gcfm.baselines.membership import exactly
 from gcfm.baselines.settings import Auto, affordable, check_amount, check_counts, check_memory
 from gcfm.baselines.views import structure
 from gcfm.errors import InputError
-from gcfm.model.estimator import _device
+from gcfm.model.device import find_device
 from gcfm.model.published.inputs import INPUT_WIDTH, Stack, checked_encodings, reduced, side_by_side
 from gcfm.model.published.training import Training
 from gcfm.multiplex import Multiplex, counted
@@ -94,7 +94,7 @@ class PublishedGCFM(Baseline):
         return Baseline.run(replace(self, encodings=encodings), network, options)
 
     def fit(self, layers: Layers, options: Options, rng: np.random.Generator) -> Found:
-        device, k, stack = _device(options.device), options.n_communities or 1, Stack(layers)
+        device, k, stack = find_device(options.device), options.n_communities or 1, Stack(layers)
         published = _published_widths(4 if self.depth == "auto" else self.depth)
         widths = _narrowed(published, stack) if isinstance(self.widths, str) else list(self.widths)
         kept = (len(stack.node) + stack.n_nodes) * (INPUT_WIDTH + 4 * sum(widths))

@@ -190,6 +190,7 @@ class Sampler:
                 break
         self.doubt = moved
 
+        doubt = max(doubt, tuning.TINY_EDGES / len(self.graph.edges))
         steps, slots = int(np.ceil(effort * np.clip(doubt, 0.01, 0.25))), min(k, tuning.CANDIDATES)
         counts, average, last = list[Blocks](), new_table(n, slots * (steps > 1)), new_table(n, slots)
         for step in range(steps - 1):
