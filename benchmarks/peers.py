@@ -1,10 +1,11 @@
-"""leidenalg and Infomap on a `Multiplex`, with their default settings. Both are GPL, and serve the benchmarks only.
+"""Other packages on a `Multiplex`, with their default settings. Most are GPL, and all serve the benchmarks only.
 
 Each function takes a network and a seed, and returns a label for every node.
 """
 
 from __future__ import annotations
 
+import random
 from collections.abc import Callable
 
 import numpy as np
@@ -38,6 +39,32 @@ def leidenalg_multiplex(network: gcfm.Multiplex, seed: int = 0) -> NDArray:
     ]
     kind = leidenalg.ModularityVertexPartition
     return np.array(leidenalg.find_partition_multiplex(graphs, kind, weights="weight", seed=seed)[0])
+
+
+def leiden_flat(network: gcfm.Multiplex, seed: int = 0) -> NDArray:
+    """igraph's Leiden with modularity, on the sum of the layers."""
+    import igraph
+
+    flat = _flat(network)
+    igraph.set_random_number_generator(random.Random(seed))
+    graph = igraph.Graph(network.n_nodes, np.column_stack([flat.row, flat.col]))
+    return np.array(graph.community_leiden("modularity", weights=flat.data).membership)
+
+
+def networkit_plm(network: gcfm.Multiplex, seed: int = 0) -> NDArray:
+    """NetworKit's parallel Louvain on the sum of the layers. It is not part of the bench extra."""
+    import networkit
+
+    flat = _flat(network)
+    networkit.setSeed(seed, False)
+    edges = flat.data, (flat.row.astype(np.uint64), flat.col.astype(np.uint64))
+    louvain = networkit.community.PLM(networkit.GraphFromCoo(edges, network.n_nodes, weighted=True))
+    return np.array(louvain.run().getPartition().getVector())
+
+
+def _flat(network: gcfm.Multiplex) -> sp.coo_array:
+    source, target, weight = map(np.concatenate, zip(*_undirected(network), strict=True))
+    return sp.csr_array((weight, (source, target)), shape=(network.n_nodes,) * 2).tocoo()
 
 
 def infomap_multilayer(network: gcfm.Multiplex, seed: int = 0) -> NDArray:

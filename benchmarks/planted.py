@@ -27,9 +27,9 @@ class Planter:
         m = int(np.count_nonzero(activity) * degree / 2)
         source, target = self.rng.choice(self.n, (2, m), p=activity / activity.sum())
         stays = self.rng.random(m) >= mixing
-        for group in np.unique(groups[source[stays]]):
-            edges, members = np.flatnonzero(stays & (groups[source] == group)), np.flatnonzero(groups == group)
-            target[edges] = self.rng.choice(members, len(edges), p=activity[members] / activity[members].sum())
+        for edges, members in zip(*(_by_group(x, groups.max() + 1) for x in (groups[source], groups)), strict=True):
+            if len(edges := edges[stays[edges]]):
+                target[edges] = self.rng.choice(members, len(edges), p=activity[members] / activity[members].sum())
         arcs = sp.csr_array((source != target, (source, target)), shape=(self.n, self.n))
         return ((arcs + arcs.T) > 0).astype(np.float32)
 
@@ -43,6 +43,10 @@ class Planter:
     def merged(self, k: int) -> NDArray:
         """The true communities, joined at random into k groups."""
         return (self.rng.permutation(self.k) % k)[self.truth]
+
+
+def _by_group(groups: NDArray, k: int) -> list[NDArray]:
+    return np.split(np.argsort(groups, kind="stable"), np.bincount(groups, minlength=k).cumsum()[:-1])
 
 
 # name: (number of communities at 2,000 nodes, layers)

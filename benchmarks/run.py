@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import argparse
-import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 from ablation import VARIANTS, without_self_training
 from numpy.typing import NDArray
-from planted import REGIMES, Planter, planted, random_layers
+from peers import PEERS, leiden_flat
+from planted import REGIMES, planted, random_layers
 
 import gcfm
+from gcfm.readers.feature_files import attach
 from gcfm.readers.label_table import read_labels
 
 SEEDS = range(3)
@@ -20,24 +21,12 @@ Case = tuple[gcfm.Multiplex, NDArray]
 Method = Callable[[gcfm.Multiplex, int, int], NDArray]  # network, true k, seed
 
 
-def leidenalg_multiplex(network: gcfm.Multiplex, _: int, seed: int) -> NDArray:
-    """leidenalg's multiplex optimiser with modularity, on undirected layers of mean weight 1."""
-    import igraph
-    import leidenalg
-
-    graphs = []
-    for layer in network.layers:
-        graph = igraph.Graph(network.n_nodes, np.column_stack([layer.source, layer.target]))
-        graph.es["weight"] = layer.weight / layer.weight.mean()
-        graphs.append(graph.simplify(combine_edges="max") if layer.directed else graph)
-    kind = leidenalg.ModularityVertexPartition
-    return np.array(leidenalg.find_partition_multiplex(graphs, kind, weights="weight", seed=seed)[0])
-
-
 QUALITY: dict[str, Method] = {
     "gcfm": lambda network, _, seed: gcfm.detect(network, seed=seed).labels,
     "gcfm, k given": lambda network, k, seed: gcfm.detect(network, k, seed=seed).labels,
-    "leidenalg": leidenalg_multiplex,
+} | {
+    name: lambda network, _, seed, peer=peer: peer(network, seed)
+    for name, peer in (PEERS | {"leiden-flat": leiden_flat}).items()
 }
 ABLATION: dict[str, Method] = {
     name: lambda network, _, seed, model=model: gcfm.detect(network, method=model, seed=seed).labels
@@ -79,30 +68,43 @@ def null() -> None:
     print(f"Communities reported in {sum(r.has_structure for r in results)} of {len(results)} random networks.")
 
 
-def speed() -> None:
-    gcfm.detect(planted("clear")[0])
-    print("| nodes | edges | communities | gcfm | leidenalg | ratio | AMI, gcfm | AMI, leidenalg |\n|" + "--:|" * 8)
-    for n, k in (2000, 10), (20_000, 40), (100_000, 200):
-        planter = Planter(n, k, seed=0)
-        network = gcfm.read([planter.layer(10, 0.6) for _ in range(4)])
-        seconds, scores = [], []
-        for method in QUALITY["gcfm"], leidenalg_multiplex:
-            start = time.perf_counter()
-            labels = method(network, k, 0)
-            seconds.append(time.perf_counter() - start)
-            scores.append(gcfm.ami(planter.truth, labels))
-        times = f"{seconds[0]:.1f} s | {seconds[1]:.1f} s | {seconds[1] / seconds[0]:.1f}"
-        print(f"| {n:,} | {network.n_edges:,} | {k} | {times} | {scores[0]:.3f} | {scores[1]:.3f} |", flush=True)
+def attributed(folder: Path) -> None:
+    """Mean NMI over the seeds with k given, on all labelled nodes."""
+    print(f"| network | gcfm | edges only | k not given | attributes' weight |\n|---|{'--:|' * 4}")
+    for matrix in sorted(folder.glob("*/features.npz")):
+        network, features = attach(gcfm.read(next(matrix.parent.glob("edges.csv*"))), matrix)
+        truth = read_labels(matrix.with_name("labels.csv"), network.nodes)[0]
+        settings = (truth.max() + 1, features), (truth.max() + 1, None), (None, features)
+        results = [[gcfm.detect(network, *setting, seed=seed) for seed in SEEDS] for setting in settings]
+        cells = [np.mean([gcfm.nmi(truth, result.labels) for result in found]) for found in results]
+        cells.append(np.mean([result.feature_weight for result in results[0]]))
+        print(f"| {matrix.parent.name} | {' | '.join(f'{x:.3f}' for x in cells)} |", flush=True)
+
+
+def planted_attributes() -> None:
+    """Mean AMI with k given and 50 normal columns, whose means differ between communities by the given spread."""
+
+    def detect(spread: float | None, network: gcfm.Multiplex, truth: NDArray, seed: int) -> float:
+        rng, k = np.random.default_rng(seed), truth.max() + 1
+        features = None if spread is None else rng.normal(spread * rng.normal(size=(k, 50))[truth])
+        return gcfm.ami(np.where(network.isolated, -1, truth), gcfm.detect(network, k, features, seed=seed).labels)
+
+    print(f"| network | none | random | spread 0.1 | spread 0.2 |\n|---|{'--:|' * 4}")
+    for name, cases in planted_cases():
+        cells = [np.mean([detect(x, *case, seed) for seed, case in enumerate(cases)]) for x in (None, 0, 0.1, 0.2)]
+        print(f"| {name} | {' | '.join(f'{x:.3f}' for x in cells)} |", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", choices=["quality", "ablation", "null", "speed"])
+    parser.add_argument("suite", choices=["quality", "ablation", "null", "attributes"])
     parser.add_argument("--data", type=Path, help="a folder of real networks to use in place of the planted ones")
     args = parser.parse_args()
     if args.suite in ("quality", "ablation"):
         compare(
             real_cases(args.data) if args.data else planted_cases(), QUALITY if args.suite == "quality" else ABLATION
         )
+    elif args.suite == "null":
+        null()
     else:
-        {"null": null, "speed": speed}[args.suite]()
+        attributed(args.data) if args.data else planted_attributes()

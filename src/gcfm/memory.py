@@ -41,6 +41,6 @@ def check(network: Multiplex, width: int, depth: int) -> None:
         size = f"{counted(network.n_nodes, 'node')} and {counted(network.n_edges, 'edge')}"
         narrow = needed(network, max(width // 4, 1), depth) / 2**30
         raise GcfmError(
-            f"{size} need about {wanted / 2**30:.1f} GiB of memory, and {room / 2**30:.1f} GiB is free. Free some, keep "
-            f"fewer layers (--layers), or use method=GCFM(width={max(width // 4, 1)}), which needs {narrow:.1f} GiB"
+            f"{size} need about {wanted / 2**30:.1f} GiB of memory, and {room / 2**30:.1f} GiB is free. Free some, "
+            f"keep fewer layers (--layers), or use GCFM(width={max(width // 4, 1)}), which needs {narrow:.1f} GiB"
         )

@@ -8,7 +8,6 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any, TypeVar
 
-import numpy as np
 from joblib import cpu_count
 
 from gcfm import memory

@@ -140,9 +140,9 @@ def _best_level(finest: Target, sampler: Sampler) -> Choice:
         if broad.k > 1 and Rivals.weigh(broad, sampler).typical_margin(broad) / needed >= margin / (1 + triangles):
             verdict = "These are the broad communities that stand apart. Finer groups exist, but blend into each other."
             return Choice(broad.labels, verdict)
+        verdict = "The communities are small, and their borders uncertain. No broader ones are clearer."
+        return Choice(finest.labels, verdict)
     labels = merge_unsupported(finest, sampler, needed=1 + triangles).labels
-    if margin < clear:
-        return Choice(labels, "The communities are small, and their borders uncertain. No broader ones are clearer.")
     return Choice(labels, "Each community stands apart from its neighbours, and no further split is supported.")
 
 
