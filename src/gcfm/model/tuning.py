@@ -80,9 +80,9 @@ CONFIRM_EFFORT = 250
 EARLIER_DRAWS = 4
 # Sweeps over this many edges cost so little that a strong signal is no reason to save on them.
 CHEAP_EDGES = 50_000
-# In a small community one node shifts the rates toward the side that it is on. Only a long average, over which it has
-# been on each side, undoes that. So the share of nodes in doubt is taken to be at least this over the edges.
-TINY_EDGES = 1_000
+# However few nodes are in doubt, an average visits this many edges if its effort allows. On a small network the
+# evidence from a few draws is noisy, and one node shifts the rates toward its own side for as long as it stays there.
+FREE_VISITS = 300_000
 # Starting groups, if the network has the nodes for them. Too many are merged quickly, but too few can each hold several
 # communities, and then differ too little to be split.
 LEAST_SEEDS = 24

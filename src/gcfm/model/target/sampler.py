@@ -190,8 +190,8 @@ class Sampler:
                 break
         self.doubt = moved
 
-        doubt = max(doubt, tuning.TINY_EDGES / len(self.graph.edges))
-        steps, slots = int(np.ceil(effort * np.clip(doubt, 0.01, 0.25))), min(k, tuning.CANDIDATES)
+        wanted = max(effort * max(doubt, 0.01), tuning.FREE_VISITS // len(self.graph.edges))
+        steps, slots = int(np.ceil(min(wanted, effort / 4))), min(k, tuning.CANDIDATES)
         counts, average, last = list[Blocks](), new_table(n, slots * (steps > 1)), new_table(n, slots)
         for step in range(steps - 1):
             sweep(average)
