@@ -137,7 +137,8 @@ def _best_level(finest: Target, sampler: Sampler) -> Choice:
         broad = sampler.draw(_from_groups(finest, sampler).at_resolution(1)[finest.labels], tuning.SEARCH_EFFORT)
         needed = 1 + sampler.triangles(broad)
         broad = merge_blended(broad, sampler, needed)
-        if broad.k > 1 and Rivals.weigh(broad, sampler).typical_margin(broad) / needed >= margin / (1 + triangles):
+        fine = margin / (1 + triangles)
+        if broad.k > 1 and fine < max(tuning.NEARLY, Rivals.weigh(broad, sampler).typical_margin(broad) / needed):
             verdict = "These are the broad communities that stand apart. Finer groups exist, but blend into each other."
             return Choice(broad.labels, verdict)
         verdict = "The communities are small, and their borders uncertain. No broader ones are clearer."

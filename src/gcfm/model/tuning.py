@@ -99,6 +99,8 @@ FEW_TIES = 0.02
 # With t unexplained triangles per edge, a border needs a margin of 1 + t. Pieces of a continuum reach about that, as
 # they grow until they do, so the finest level as a whole must clear 1 + 1.5 t.
 CLEAR_OF_TRIANGLES = 1.5
+# Where the finest level falls short of that, it still beats a weaker broad level if its margin after triangles is this.
+NEARLY = 0.8
 # Communities that share less than this part of the edges expected by chance are apart, whatever the triangles say.
 BLENDED = 0.5
 # With k given, a group this much smaller than the mean does not use up one of the k if larger groups are on offer.
