@@ -1,7 +1,7 @@
 """The distinct names in a long column.
 
 With a million names, nearly every look-up misses the processor's caches. Arrow's hash table waits for each miss in
-turn. This one asks for a batch of entries before it needs any of them, and so waits for all at once.
+turn. This one asks for the entries of later rows while it works on the present one.
 """
 
 from __future__ import annotations
@@ -13,8 +13,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from gcfm.parallel import helper, kernel
+from gcfm.prefetch import prefetch
 
-_BATCH = 128
+_AHEAD = 24  # rows
 _PLACE = np.uint64((1 << 40) - 1)  # the bits of a slot that say where its name is stored; the others are of its hash
 _HALF = np.uint64(32)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -41,7 +42,7 @@ class Interner:
         words = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))  # the word that starts at each byte
 
         self._index = _with_room(self._index, self._n_rows, len(chunk))
-        self._store = _with_room(self._store, self._used, 3 * len(chunk) + len(text) // 8 + 4)
+        self._store = _with_room(self._store, self._used, 3 * len(chunk) + len(text) // 8)
         if (need := 3 * (self._n_names + len(chunk)) // 2) > len(self._slots):
             self._slots = np.zeros(1 << need.bit_length(), np.uint64)
             _place_all(self._slots, self._store, self._used)
@@ -87,37 +88,30 @@ def _look_up(
     new: NDArray,
 ) -> tuple[int, int]:
     """Write each name's number to `out`, and the rows of new names to `new`. Give their count and the store's end."""
-    mask, hashes, n_new = np.uint64(len(slots) - 1), np.empty(_BATCH, np.uint64), 0
-    for first in range(0, len(out), _BATCH):
-        size = min(_BATCH, len(out) - first)
-        for i in range(size):
-            hashes[i] = _hash(words, ends[first + i], ends[first + i + 1], seed)
+    mask, hashes, n_new = np.uint64(len(slots) - 1), np.zeros(len(out) + 2 * _AHEAD, np.uint64), 0
+    for i in range(len(out)):
+        hashes[i] = _hash(words, ends[i], ends[i + 1], seed)
+    for i in range(len(out)):
+        prefetch(slots, np.int64(hashes[i + 2 * _AHEAD] & mask))
+        coming = np.int64(slots[hashes[i + _AHEAD] & mask] & _PLACE)
+        prefetch(store, coming + 1)
+        prefetch(store, coming + 3)
 
-        # These loads do not depend on each other, so they overlap. Their sum is kept only so that they are made.
-        touched = np.uint64(0)
-        for i in range(size):
-            touched += slots[hashes[i] & mask]
-        for i in range(size):
-            at = slots[hashes[i] & mask] & _PLACE
-            touched += store[at + np.uint64(1)] + store[at + np.uint64(3)]
-        store[0] = touched
-
-        for i in range(size):
-            start, stop, slot = ends[first + i], ends[first + i + 1], hashes[i] & mask
-            while slots[slot] != 0:
-                if (slots[slot] ^ hashes[i]) <= _PLACE and _is_stored(words, start, stop, store, slots[slot] & _PLACE):
-                    break
-                slot = (slot + np.uint64(1)) & mask
-            if slots[slot] == 0:
-                slots[slot] = hashes[i] & ~_PLACE | np.uint64(used)
-                store[used], store[used + 1] = hashes[i], np.uint64(stop - start) << _HALF | np.uint64(n_names + n_new)
-                used += 2
-                for byte in range(start, stop, 8):
-                    store[used] = _word(words, byte, stop)
-                    used += 1
-                new[n_new] = first + i
-                n_new += 1
-            out[first + i] = np.int32(store[(slots[slot] & _PLACE) + np.uint64(1)])
+        start, stop, slot = ends[i], ends[i + 1], hashes[i] & mask
+        while slots[slot] != 0:
+            if (slots[slot] ^ hashes[i]) <= _PLACE and _is_stored(words, start, stop, store, slots[slot] & _PLACE):
+                break
+            slot = (slot + np.uint64(1)) & mask
+        if slots[slot] == 0:
+            slots[slot] = hashes[i] & ~_PLACE | np.uint64(used)
+            store[used], store[used + 1] = hashes[i], np.uint64(stop - start) << _HALF | np.uint64(n_names + n_new)
+            used += 2
+            for byte in range(start, stop, 8):
+                store[used] = _word(words, byte, stop)
+                used += 1
+            new[n_new] = i
+            n_new += 1
+        out[i] = np.int32(store[(slots[slot] & _PLACE) + np.uint64(1)])
     return n_new, used
 
 
