@@ -39,7 +39,7 @@ def nearest(z: Tensor, centres: Tensor) -> Labels:
 
 def k_means(z: Tensor, k: int) -> Labels:
     """At most k groups, by repeated bisection and then Lloyd's iteration. The centres come from a sample."""
-    sample = z[np.random.default_rng(0).permutation(len(z))[: _SAMPLE * k]] if len(z) > 2 * _SAMPLE * k else z
+    sample = z[np.random.default_rng(0).permutation(len(z))[: _SAMPLE * k]] if len(z) > 2 * _SAMPLE * k > 0 else z
     labels = split_to(sample, np.zeros(len(sample), np.int32), k)
     for step in range(_LLOYD_STEPS, 0, -1):
         labels = compact(nearest(sample if step > 1 else z, means(sample, indicator(labels))))
