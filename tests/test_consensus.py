@@ -111,7 +111,7 @@ def test_a_short_job_starts_no_process(serial, tmp_path, monkeypatch):
 
 def test_workers_join_a_long_job_get_the_network_once_and_leave(serial, tmp_path, monkeypatch):
     monkeypatch.setattr(executors, "_PATIENCE", 0.01)
-    monkeypatch.setattr(executors, "_MEMORY", (1, 0, 0))
+    monkeypatch.setattr(executors, "_LIBRARY_BYTES", 1)
     method = Guessing(tmp_path / "diary", shared=True)
     assert_equal_results(serial, gcfm.detect(NETWORK, method=method, runs=8, threads=2))
     (worker,) = method.processes("arrived")

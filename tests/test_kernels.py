@@ -4,18 +4,22 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from networks import from_pairs, packed, small_multiplexes
 from planted import planted
+from scipy.linalg import eigh
 from scipy.sparse.csgraph import connected_components
+from scipy.special import entr
 
 import gcfm
 from gcfm.model import centres
 from gcfm.model.autoencoder import Convolutions
-from gcfm.model.encoding import hide
+from gcfm.model.encoding import _leading_directions, hide
 from gcfm.model.target.blocks import Blocks
+from gcfm.model.target.evidence import _entropy_between
 from gcfm.model.target.ladder import Ladder
 from gcfm.model.target.rates import Rates
 from gcfm.model.target.sampler import Sampler
@@ -158,3 +162,34 @@ def test_bisection_finds_clusters_and_can_split_equal_rows():
     z = torch.from_numpy((5 * np.eye(8)[truth] + rng.normal(0, 0.3, (200, 8))).astype(np.float32))
     assert gcfm.ari(truth, centres.k_means(z, 4)) == 1
     assert sorted(centres.split_to(torch.ones(7, 3), np.zeros(7, np.int32), 7)) == list(range(7))
+
+
+@given(small_multiplexes(), st.integers(0, 99))
+def test_merged_counts_are_the_counts_of_the_merged_labels(layers, seed):
+    graph, rng = packed(gcfm.read(layers))[0], np.random.default_rng(seed)
+    labels, into = rng.integers(0, 6, graph.n_nodes, np.int32), compact(rng.integers(0, 3, 6))
+    merged, counted = Blocks.count(graph, labels, 6).merged(into), Blocks.count(graph, into[labels], into.max() + 1)
+    for name in "size", "volume", "inside":
+        np.testing.assert_allclose(getattr(merged, name), getattr(counted, name), rtol=1e-5)
+    between = [
+        dict(zip(zip(b.first, b.second, b.layer, strict=True), b.between, strict=True)) for b in (merged, counted)
+    ]
+    assert between[0] == pytest.approx(between[1], rel=1e-5)
+
+
+def test_the_entropy_that_a_merge_removes():
+    rng = np.random.default_rng(0)
+    membership = rng.dirichlet(np.ones(5), 30) * (rng.random((30, 5)) < 0.6)
+    pairs = np.array([[0, 1], [0, 4], [2, 3]])
+    slow = (entr(membership[:, pairs]).sum(2) - entr(membership[:, pairs].sum(2))).sum(0)
+    np.testing.assert_allclose(_entropy_between(sp.csr_array(membership), pairs), slow, rtol=1e-5)
+
+
+def test_the_encoding_holds_the_leading_directions():
+    graph, dense = packed(gcfm.read(planted("clear", n=500, k=4)[0]))
+    flat = dense.sum(0)
+    degree, y = flat.sum(1), torch.from_numpy(np.random.default_rng(0).standard_normal((len(flat), 16), np.float32))
+    exact = eigh(flat - np.outer(degree, degree) / degree.sum(), np.diag(degree + degree.mean()), eigvals_only=True)
+    for _ in range(3):
+        y, values = _leading_directions(graph, np.ones(4), y, None)
+    np.testing.assert_allclose(values[:3], exact[:-4:-1], rtol=0.01)

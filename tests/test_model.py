@@ -38,7 +38,7 @@ def test_self_training_reaches_all_three_parts(clear):
     assert [name for name, p in parameters if not p.any() and "decoder" not in name] == []
     losses = learner.losses["self-training"]
     assert losses[-1] < 0.7 * losses[0]
-    assert np.mean(learner.soft_assignment()[0][:, 0] == truth) > 0.97
+    assert np.mean(learner.head(learner.z).argmax(1).numpy() == truth) > 0.97
 
 
 def test_the_embedding_needs_both_the_encoders_and_the_fusion():

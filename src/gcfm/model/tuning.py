@@ -68,9 +68,9 @@ WEDGES = 20_000
 LIKELY_EDGE = 0.25
 # Unexplained triangles per edge that sampling error alone can produce where the block model is right.
 FEW_TRIANGLES = 0.1
-# Burn-in ends once the share of nodes that move stops falling, or after this many sweeps.
+# Burn-in ends once the share of nodes that change their mind stops falling, or after this many sweeps.
 MOST_BURN_IN = 24
-# Sweeps averaged into the target, per unit share of nodes that move in a sweep, while searching and for the answer.
+# Sweeps averaged into the target, per unit share of nodes that change their mind, while searching and for the answer.
 SEARCH_EFFORT = 60
 FINAL_EFFORT = 500
 # A margin below this one rests on an estimate of entropy, which holds only at equilibrium, so more effort confirms it.
