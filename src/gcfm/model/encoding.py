@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import scipy.sparse as sp
@@ -200,16 +201,15 @@ class _HiddenTest:
         A layer vouches for itself only if no two layers clearly agree. Estimates are shrunk to their mean as far as
         they are uncertain. None if there is nothing to go by.
         """
+
         # Whole matrices, not their diagonals: where two structures are about as strong, the directions mix them.
-        covariance, variance, noise = np.array(
-            [
-                [
-                    moment.numpy()
-                    for moment in (rows.inner(u, v), rows.inner(u, u) + rows.inner(v, v), rows.inner(u * u, v * v))
-                ]
-                for u, v in self._by_layer()
-            ]
-        ).swapaxes(0, 1)
+        def moments(part: slice) -> Tensor:
+            u, v = self.u[part], self.v[part]
+            return torch.stack([u.T @ v, u.T @ u + v.T @ v, (u * u).T @ (v * v)])
+
+        ends = np.append(0, self.count.cumsum()).tolist()
+        by_layer = torch.stack(rows.each(moments, [slice(*pair) for pair in pairwise(ends)]))
+        covariance, variance, noise = by_layer.double().numpy().swapaxes(0, 1)
         reliable = 1 - 1 / np.maximum(self.direction_z, 1) ** 2
         says = equal_say[:, None, None] * (covariance + covariance.swapaxes(1, 2))
         by_others = np.outer(reliable, reliable) * (says.sum(0) - says)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gcfm.model import tuning
 from gcfm.multiplex import Layer, Multiplex
-from gcfm.parallel import kernel
+from gcfm.parallel import kernel, spread
 from gcfm.partition import compact, roots
 
 # Tempered weights are rounded to this grid, so that the round-off of a change of unit leaves no trace.
@@ -98,7 +98,10 @@ class Graph:
 
     def weight_between(self, u: NDArray[np.int32], v: NDArray[np.int32], layer_weights: NDArray) -> NDArray[np.float64]:
         """For each pair of nodes, its weight in the weighted sum of the layers."""
-        return _look_up(self.node_start, self.neighbour, self.flatten(layer_weights).data, u, v)
+        degree, found = np.diff(self.node_start), np.zeros(len(u))
+        ends = np.where(degree[u] > degree[v], [v, u], [u, v])
+        spread(_look_up, 0, len(u), 16 * len(u), *ends, layer_weights, self.arrays, found)
+        return found
 
     def completed(self) -> Graph:
         """The same graph, with the properties that are computed on demand in place."""
@@ -225,16 +228,14 @@ def _neighbour_copies(
 
 
 @kernel
-def _look_up(start: NDArray, neighbour: NDArray, weight: NDArray, u: NDArray, v: NDArray) -> NDArray[np.float64]:
-    found = np.zeros(len(u))
-    for at in range(len(u)):
+def _look_up(low: int, high: int, u: NDArray, v: NDArray, layer_weights: NDArray, lists: tuple, found: NDArray) -> None:
+    copy_start, copy_layer, _, edge_start, neighbour, weight = lists
+    for at in range(low, high):
         i, j = u[at], v[at]
-        if start[i + 1] - start[i] > start[j + 1] - start[j]:
-            i, j = j, i
-        for e in range(start[i], start[i + 1]):
-            if neighbour[e] == j:
-                found[at] += weight[e]
-    return found
+        for c in range(copy_start[i], copy_start[i + 1]):
+            for e in range(np.uint32(edge_start[c]), np.uint32(edge_start[c + 1])):
+                if neighbour[e] == j:
+                    found[at] += weight[e] * layer_weights[copy_layer[c]]
 
 
 @kernel

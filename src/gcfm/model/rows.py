@@ -50,8 +50,3 @@ def empty(n_rows: int, like: Tensor, dtype: torch.dtype | None = None) -> Tensor
     if like.device.type != "cpu":
         return like.new_empty(shape, dtype=dtype)
     return torch.from_numpy(np.empty(shape, f"i{dtype.itemsize}")).view(dtype)
-
-
-def inner(a: Tensor, b: Tensor) -> Tensor:
-    """a^T b, added up in double precision, so that round-off does not grow with the rows."""
-    return torch.stack(each(lambda part: (a[part].T @ b[part]).double(), blocks(len(a), a.device))).sum(0)

@@ -82,7 +82,7 @@ EARLIER_DRAWS = 4
 CHEAP_EDGES = 50_000
 # However few nodes are in doubt, an average visits this many edges if its effort allows. On a small network the
 # evidence from a few draws is noisy, and one node shifts the rates toward its own side for as long as it stays there.
-FREE_VISITS = 300_000
+FREE_VISITS = 1_000_000
 # Starting groups, if the network has the nodes for them. Too many are merged quickly, but too few can each hold several
 # communities, and then differ too little to be split.
 LEAST_SEEDS = 24

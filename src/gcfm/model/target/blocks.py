@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,8 @@ class Blocks:
         Communities x layers: the sum of degrees, and the part of it that stays inside.
     first, second, layer, between
         The non-zero counts between different communities, listed both ways and sorted by `first`.
+    fitted
+        Where `Rates.fit` keeps its latest answer.
     """
 
     sign: NDArray[np.float64]
@@ -40,7 +43,8 @@ class Blocks:
     first: NDArray[np.int32]
     second: NDArray[np.int32]
     layer: NDArray[np.int32]
-    between: NDArray[np.float64]
+    between: NDArray[np.float32]
+    fitted: dict[str, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def count(cls, graph: Graph, labels: Labels, k: int | None = None) -> Blocks:
@@ -56,7 +60,7 @@ class Blocks:
         """The counts with each community c renamed ``into[c]``, from these alone: each is read as a node's one edge."""
         k, n_entries = int(into.max()) + 1, len(self.first)
         lists = (self.start.astype(np.int32), self.layer, np.zeros(n_entries, np.float32))
-        edges = np.arange(n_entries + 1, dtype=np.int32), self.second, self.between.astype(np.float32)
+        edges = np.arange(n_entries + 1, dtype=np.int32), self.second, self.between
         size, volume, inside = (indicator(into).T @ part for part in (self.size, self.volume, self.inside))
         across = np.zeros_like(inside)
         parts = spread(_count, 0, k, n_entries, *members(into, k), into, volume, across, lists + edges)
@@ -145,7 +149,7 @@ def _count(
     k, n_layers = volume.shape
     room = min(len(neighbour), (high - low) * k * n_layers)  # memory that is not written to costs nothing
     first, second, layer = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
-    between = np.empty(room)
+    between = np.empty(room, np.float32)
     tally, touched = np.zeros(k * n_layers), np.empty(k * n_layers + 1, np.int32)
     used = 0
     for a in range(low, high):

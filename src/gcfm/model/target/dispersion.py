@@ -17,15 +17,15 @@ class Dispersion:
 
     def __init__(self, graph: Graph, layer_weights: NDArray, rng: np.random.Generator) -> None:
         self.graph, self.layer_weights = graph, layer_weights
-        weight = graph.flatten(layer_weights).data
-        entry = np.sort(rng.integers(0, len(weight), min(tuning.WEDGES, 4 * len(weight) + 1000)))
+        entry = np.sort(rng.integers(0, len(graph.weight), min(tuning.WEDGES, 4 * len(graph.weight) + 1000)))
         self.i = np.searchsorted(graph.node_start, entry, side="right").astype(np.int32) - 1
         degree = np.diff(graph.node_start)[self.i]
         other = graph.node_start[self.i] + rng.integers(0, degree)
         self.j, self.h = graph.neighbour[entry], graph.neighbour[other]
-        self.first, self.second = weight[entry].astype(np.float64), weight[other]
+        layer, other_layer = graph.copy_layer[np.searchsorted(graph.edge_start, [entry, other], side="right") - 1]
+        self.first = graph.weight[entry] * layer_weights[layer]
+        self.second = graph.weight[other] * layer_weights[other_layer]
         self.path = self.first * self.second * degree * (self.j != self.h)
-        layer = graph.copy_layer[np.searchsorted(graph.edge_start, entry, side="right") - 1]
         self.independent = self.first * layer_weights[layer]
         ends = np.concatenate([self.i, self.i, self.h]), np.concatenate([self.j, self.h, self.j])
         self.pair, self.other_pair, self.closing = np.split(graph.weight_between(*ends, layer_weights), 3)

@@ -53,18 +53,27 @@ class Rates:
 
     @classmethod
     def fit(cls, blocks: Blocks, sharpness: float, ties: bool) -> Rates:
+        """The rates of these counts. The counts remember their latest fit, since several checks ask for it in turn."""
+        if blocks.fitted.get("with") != (sharpness, ties):
+            blocks.fitted.update({"with": (sharpness, ties), "parts": cls._estimate(blocks, sharpness, ties)})
+        return cls(blocks, *blocks.fitted["parts"])
+
+    @staticmethod
+    def _estimate(blocks: Blocks, sharpness: float, ties: bool) -> tuple:
         b, n_choices = blocks, float(blocks.volume.size) if ties else np.inf
         choices = n_choices, np.log(n_choices)
         counts = b.volume, b.inside, b.first, b.second, b.layer, b.between, b.sign
-        background, within, tie = _fit(*counts, sharpness, choices, tuning.PRIOR_ENDS)
-        tied = np.flatnonzero(tie)
-        row = b.first[tied] * len(background) + b.layer[tied]
-        tied = tied[np.argsort(row, kind="stable")]
-        start = np.cumsum(np.bincount(row + 1, minlength=within.size + 1), dtype=np.int32)
-        ceiling = np.sqrt(within[b.first[tied], b.layer[tied]] * within[b.second[tied], b.layer[tied]])
-        return cls(
-            blocks, choices, background, within, start, b.second[tied], np.minimum(tie[tied], ceiling), tie[tied]
-        )
+        background, within, is_tie = _fit(*counts, sharpness, choices, tuning.PRIOR_ENDS)
+        tied = np.flatnonzero(is_tie)
+        first, second = np.append(b.first[tied], b.second[tied]), np.append(b.second[tied], b.first[tied])
+        tied = np.tile(tied, 2)
+        row = first * len(background) + b.layer[tied]
+        order = np.argsort(row, kind="stable")
+        first, second, tied = first[order], second[order], tied[order]
+        start, layer = np.cumsum(np.bincount(row + 1, minlength=within.size + 1), dtype=np.int32), b.layer[tied]
+        tie = b.between[tied] * b.total[layer] / (b.volume[first, layer] * b.volume[second, layer] * background[layer])
+        ceiling = np.sqrt(within[first, layer] * within[second, layer])
+        return choices, background, within, start, second, np.minimum(tie, ceiling), tie
 
     @property
     def unit(self) -> NDArray[np.float64]:
@@ -164,9 +173,10 @@ def _tie_evidence(
     """The gain of a tie less the cost of naming it and stating its rate; zero if that is a loss."""
     # Two bounds on the gain rule out nearly all counts without a logarithm.
     count, naming = sharpness * observed, choices[1]
-    if sharpness * (observed - expected) ** 2 <= 2 * naming * expected or (
-        count <= 2 and observed**2 <= choices[0] * expected**2
-    ):
+    if sharpness * (observed - expected) ** 2 <= 2 * naming * expected:
+        return 0.0
+    most = choices[0] ** 2 if count <= 1 else choices[0]  # the squared rate at which such a count could pay
+    if count <= 2 and (rate_product <= most or observed**2 <= most * expected**2):
         return 0.0
     gain = sharpness * _gain(observed, expected, np.sqrt(rate_product))
     return 0.0 if gain < naming else max(0.0, gain - naming - 0.5 * np.log1p(count))
@@ -185,7 +195,7 @@ def _fit(
     choices: tuple[float, float],
     prior_ends: float,
 ) -> tuple[NDArray, NDArray, NDArray]:
-    """Fit the background, the rates within and the ties in turn. The last has a zero for each count that is no tie."""
+    """Fit the background, the rates within and the ties in turn. The last marks ties where `first` < `second`."""
     k, n_layers = volume.shape
     total, outside, outside_chance = np.zeros(n_layers), np.zeros(n_layers), np.zeros(n_layers)
     for c, s in np.ndindex(k, n_layers):
@@ -194,15 +204,23 @@ def _fit(
     for c, s in np.ndindex(k, n_layers):
         outside_chance[s] += volume[c, s] * (1 - volume[c, s] / total[s])
 
-    background, within, tie = np.ones(n_layers), np.ones((k, n_layers)), np.zeros(len(first))
+    background, within, tie = np.ones(n_layers), np.ones((k, n_layers)), np.zeros(len(first), np.bool_)
     for step in range(3 if choices[0] < np.inf else 1):
         left, left_chance, usual = outside.copy(), outside_chance.copy(), np.zeros(n_layers)
+        n_ties = 0
         for t in range(len(first) if step else 0):
-            a, b, s = first[t], second[t], layer[t]
-            chance, rate_product = volume[a, s] * volume[b, s] / total[s], within[a, s] * within[b, s]
-            tie[t] = sign[s] * _tie_evidence(between[t], chance * background[s], rate_product, sharpness, choices) > 0
-            left[s] -= tie[t] * between[t]
-            left_chance[s] -= tie[t] * chance
+            a, b, s = np.uint32(first[t]), np.uint32(second[t]), np.uint32(layer[t])
+            if a < b and sign[s] > 0:
+                chance, rate_product = volume[a, s] * volume[b, s] / total[s], within[a, s] * within[b, s]
+                tie[t] = (
+                    _tie_evidence(np.float64(between[t]), chance * background[s], rate_product, sharpness, choices) > 0
+                )
+                if tie[t]:
+                    left[s] -= 2 * between[t]
+                    left_chance[s] -= 2 * chance
+                    n_ties += 1
+        if step and not n_ties:
+            break
         for s in range(n_layers):
             rate = (max(left[s], 0) + 1) / (max(left_chance[s], 0) + 1)
             background[s] = min(background[s], rate) if sign[s] > 0 else max(1.0, rate)
@@ -220,11 +238,6 @@ def _fit(
                 for c in range(k):
                     chance, prior = background[s] * volume[c, s] ** 2 / total[s], prior_ends / k
                     within[c, s] = min(1.0, (inside[c, s] + prior * pooled) / (chance + prior))
-
-    for t in range(len(tie)):
-        if tie[t]:
-            a, b, s = first[t], second[t], layer[t]
-            tie[t] = between[t] * total[s] / (volume[a, s] * volume[b, s] * background[s])
     return background, within, tie
 
 
@@ -247,7 +260,7 @@ def _separation(
 ) -> None:
     k, n_layers = volume.shape
     rate, joint_rate = inside / (volume**2 * unit + 1e-300), np.empty(n_layers)
-    counts = np.zeros((2, k, n_layers))
+    counts = np.zeros((2, k, n_layers), np.float32)
     for p in range(low, high):
         a, b = pairs[p]
         for side in range(2):
@@ -255,7 +268,7 @@ def _separation(
                 counts[side, second[t], layer[t]] = between[t]
 
         for s in range(n_layers):
-            va, vb, across = volume[a, s], volume[b, s], counts[0, b, s]
+            va, vb, across = volume[a, s], volume[b, s], np.float64(counts[0, b, s])
             joint, joint_chance = (inside[a, s] + inside[b, s]) / 2 + across, (va + vb) ** 2 * unit[s] / 2
             joint_rate[s] = joint / (joint_chance + 1e-300)
             lost[p] += _border(va, vb, inside[a, s], inside[b, s], across, unit[s], sign[s], sharpness)
@@ -263,8 +276,8 @@ def _separation(
         for side in range(2):
             for t in range(start[pairs[p, side]], start[pairs[p, side] + 1]):
                 c, s = second[t], layer[t]
-                x, y = counts[0, c, s], counts[1, c, s]
-                if c != a and c != b and x + y > 0 and sign[s] > 0:
+                x, y = np.float64(counts[0, c, s]), np.float64(counts[1, c, s])
+                if c != a and c != b and x + y > 0 and sign[s] > 0 and choices[0] < np.inf:
                     ex, ey = volume[a, s] * volume[c, s] * unit[s], volume[b, s] * volume[c, s] * unit[s]
                     lost[p] += _tie_evidence(x, ex, rate[a, s] * rate[c, s], sharpness, choices)
                     lost[p] += _tie_evidence(y, ey, rate[b, s] * rate[c, s], sharpness, choices)

@@ -19,6 +19,9 @@ from gcfm.model.target.rates import Rates
 from gcfm.model.target.sweep import Chain, Sweeper, Table, new_table
 from gcfm.partition import Labels, compact, indicator
 
+# The rates are kept until this share of the nodes, less a few, has moved. On a small network each node matters.
+_UNCHANGED, _FEW = 0.01, 20
+
 
 @dataclass(frozen=True, eq=False)
 class Target:
@@ -179,11 +182,12 @@ class Sampler:
         def sweep(record: Table) -> float:
             return self.sweeper.sweep(chain, rates, heed, self.region, lean or nothing, record)
 
-        moved = 1.0
+        moved, counted = 1.0, _labels(start)
         for spent in range(2, tuning.MOST_BURN_IN + 1, 2):
             sweep(nothing)
             before, moved = moved, sweep(nothing)
-            rates = self._rates(Blocks.count(self.graph, labels, k))
+            if np.count_nonzero(labels != counted) > _UNCHANGED * n - _FEW:
+                rates, counted = self._rates(Blocks.count(self.graph, labels, k)), labels.copy()
             # The halves of a needless split keep trading nodes, which says nothing of how weak the real signal is.
             doubt = min(moved, max(self.doubt, tuning.CHEAP_EDGES / len(self.graph.edges)))
             if spent >= tuning.SEARCH_EFFORT * doubt and (moved > 0.8 * before or moved < 0.01 or doubt < moved):
@@ -195,9 +199,9 @@ class Sampler:
         counts, average, last = list[Blocks](), new_table(n, slots * (steps > 1)), new_table(n, slots)
         for step in range(steps - 1):
             sweep(average)
-            if step % 3 == 2:
+            if step % 3 == 2 and np.count_nonzero(labels != counted) > _UNCHANGED * n - _FEW:
                 counts = [Blocks.count(self.graph, labels, k), *counts[: tuning.EARLIER_DRAWS - 1]]
-                rates = self._rates(counts[0])
+                rates, counted = self._rates(counts[0]), labels.copy()
         sweep(last)
         conditional = _normalised(last, k)
         membership = (_normalised(average, k) * (steps - 1) + conditional) / steps if steps > 1 else conditional
