@@ -11,7 +11,7 @@ from gcfm.multiplex import Multiplex, counted
 
 # Bytes at the peak, beyond the network itself: for an edge; for a node; and for each dimension of a node's encoding and
 # of its convolutions in a layer. Fitted to runs with 0.1 to 1 million nodes, and 2 to 20 million edges.
-_EDGE, _NODE, _NODE_DIMENSION, _COPY_DIMENSION = 70, 400, 12, 2
+_EDGE, _NODE, _NODE_DIMENSION, _COPY_DIMENSION = 100, 400, 12, 2
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 

@@ -5,6 +5,7 @@ The blocks do not depend on the number of threads, and each is computed by one. 
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable
 from itertools import pairwise
 from typing import TypeVar
@@ -37,11 +38,17 @@ def each(function: Callable[[slice], T], parts: list[slice]) -> list[T]:
     """The function's value for each block, with no gradients."""
 
     @torch.no_grad()
-    def share(low: int, high: int) -> list[T]:
+    def work(*_: int) -> None:
         torch.get_num_threads()  # in a new thread, this is what applies PyTorch's setting
-        return [function(part) for part in parts[low:high]]
+        for at, part in waiting:
+            values[at] = function(part)
 
-    return [value for values in spread(share, 0, len(parts), None) for value in values]
+    waiting, values = enumerate(parts), dict[int, T]()  # each thread takes the next block as soon as it is free
+    try:
+        spread(work, 0, len(parts), None)
+    finally:
+        deque(waiting, 0)  # so that the other threads stop too after Ctrl-C
+    return [values[at] for at in range(len(parts))]
 
 
 def empty(n_rows: int, like: Tensor, dtype: torch.dtype | None = None) -> Tensor:

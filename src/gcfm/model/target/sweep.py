@@ -254,7 +254,8 @@ def _visit(
         if new != old:
             labels[i] = new
             for e in range(np.uint32(edge_start[first]), np.uint32(edge_start[stop])):
-                resting[np.uint32(neighbour[e])] = False
+                if resting[np.uint32(neighbour[e])]:  # a needless write would evict the line from other cores' caches
+                    resting[np.uint32(neighbour[e])] = False
             if live:
                 _move(i, old, new, crowd, lists, links)
 
