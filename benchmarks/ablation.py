@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 import gcfm
+from gcfm.compute.partition import compact
 from gcfm.model import GCFM, GraphConvAutoEncoder, MultiscaleFusion, centres, tuning
 from gcfm.model.autoencoder import Batch
 from gcfm.model.graph import Graph, prepare
 from gcfm.model.learner import Learner
 from gcfm.model.target.sampler import Sampler
-from gcfm.partition import compact
-from gcfm.result import likeliest
+from gcfm.result.shares import likeliest
 
 
 class NoEncoder(GraphConvAutoEncoder):

@@ -9,8 +9,9 @@ from typing import ClassVar
 import numpy as np
 from results import result_of
 
+from gcfm.common.progress import COMPILING
 from gcfm.measures.labels import codes
-from gcfm.options import COMPILING, OPTIONAL
+from gcfm.methods.options import OPTIONAL
 
 
 @dataclass(frozen=True)

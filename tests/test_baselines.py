@@ -13,12 +13,13 @@ from networks import cliques, small_multiplexes
 from planted import planted
 
 import gcfm
-from gcfm.baselines import CSNMF, MDLPA, PMM, GenLouvain, genlouvain, louvain, settings
-from gcfm.baselines.layers import Layers, pieces
+from gcfm.baselines import CSNMF, MDLPA, PMM, GenLouvain, genlouvain, louvain
 from gcfm.baselines.mdlpa import Propagation
 from gcfm.baselines.modularity_matrix import ModularityMatrix
-from gcfm.baselines.spectrum import Factor, Symmetric, leading
-from gcfm.options import Options
+from gcfm.methods import settings
+from gcfm.methods.layers import Layers, pieces
+from gcfm.methods.options import Options
+from gcfm.methods.spectrum import Factor, Symmetric, leading
 
 
 def prepared(matrices):

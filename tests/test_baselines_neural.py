@@ -10,9 +10,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 import gcfm
 from gcfm.baselines import DMGI, HDMI
-from gcfm.baselines.layers import Layers
-from gcfm.baselines.views import Constant, Views
-from gcfm.options import Options
+from gcfm.baselines.views import Views
+from gcfm.compute.constant import Constant
+from gcfm.methods.layers import Layers
+from gcfm.methods.options import Options
 
 CPU, N = torch.device("cpu"), 80
 

@@ -11,8 +11,8 @@ from results import planted_result
 from stand_ins import Broken, Fragile, Guessing, Scripted, Slow
 
 import gcfm
-from gcfm import comparison
 from gcfm.cli import main
+from gcfm.runs import comparison
 
 NETWORK, TRUTH = planted_result(120, 2, 4).network, np.arange(120) % 4
 OFFICE, TEAMS = gcfm.example_path(), gcfm.example_path().with_name("teams.csv")

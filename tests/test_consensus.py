@@ -13,10 +13,10 @@ from results import planted_result
 from stand_ins import Broken, Guessing, Scripted
 
 import gcfm
-from gcfm import executors
 from gcfm.cli import main
-from gcfm.consensus import consensus
-from gcfm.options import Options
+from gcfm.methods.options import Options
+from gcfm.runs import executors
+from gcfm.runs.consensus import consensus
 
 NETWORK = planted_result(120, 2, 4).network
 

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_info
 
 import gcfm
 from gcfm.methods import METHODS, resolve
-from gcfm.options import OPTIONAL
+from gcfm.methods.options import OPTIONAL
 
 TRUTH = np.repeat([0, 1, 2], [12, 10, 8])
 

@@ -11,7 +11,7 @@ from networks import cliques, from_pairs, groups, small_multiplexes
 from planted import REGIMES, Planter, planted, random_layers
 
 import gcfm
-from gcfm import memory
+from gcfm.methods import memory
 
 
 @pytest.mark.parametrize("regime", REGIMES)

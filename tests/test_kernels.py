@@ -15,6 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import entr
 
 import gcfm
+from gcfm.compute.partition import compact
 from gcfm.model import centres
 from gcfm.model.autoencoder import Convolutions
 from gcfm.model.encoding import _leading_directions, hide
@@ -24,7 +25,6 @@ from gcfm.model.target.ladder import Ladder
 from gcfm.model.target.rates import Rates
 from gcfm.model.target.sampler import Sampler
 from gcfm.model.target.sweep import Chain, Sweeper, new_table
-from gcfm.partition import compact
 
 
 @given(small_multiplexes())

@@ -7,10 +7,10 @@ from ablation import NoEncoder, NoFusion, without_self_training
 from planted import planted
 
 import gcfm
+from gcfm.compute.partition import indicator
 from gcfm.model import GCFM, SelfTraining
 from gcfm.model.graph import prepare
 from gcfm.model.learner import Learner
-from gcfm.partition import indicator
 
 
 @pytest.fixture(scope="module")

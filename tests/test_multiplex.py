@@ -10,7 +10,7 @@ from networks import cliques, named_edges, small_multiplexes
 
 import gcfm
 from gcfm import InputError, Multiplex
-from gcfm.merging import Pairs
+from gcfm.multiplex.merging import Pairs
 
 
 def build(rows, **options):

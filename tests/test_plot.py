@@ -6,7 +6,7 @@ import pytest
 from results import HOSTILE, planted_result
 
 import gcfm
-from gcfm.hierarchy import Hierarchy
+from gcfm.result.hierarchy import Hierarchy
 
 matplotlib = pytest.importorskip("matplotlib")
 matplotlib.use("agg")

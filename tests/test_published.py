@@ -9,12 +9,12 @@ from networks import cliques, small_multiplexes
 from planted import planted
 
 import gcfm
-from gcfm.baselines.layers import Layers
+from gcfm.methods.layers import Layers
+from gcfm.methods.options import Options
 from gcfm.model import GraphConvAutoEncoder, MultiscaleFusion, PublishedGCFM, SelfTraining
 from gcfm.model.published import training as module
 from gcfm.model.published.inputs import Stack
 from gcfm.model.published.training import Training
-from gcfm.options import Options
 from gcfm.readers.label_table import read_labels
 
 NARROW = 32, 64, 128, 10

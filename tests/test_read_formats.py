@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from networks import named_edges
 
 import gcfm
-from gcfm import limits
 from gcfm.cli import main
+from gcfm.multiplex import limits
 
 # Every file below holds these edges, and the node Di without any.
 EDGES = {("work", ("Ann Lee", "Zoë")): 2, ("work", ("Zoë", "007")): 1, ("home", frozenset(["Ann Lee", "007"])): 1}

@@ -10,7 +10,7 @@ from results import HOSTILE, planted_result
 
 import gcfm
 from gcfm.report import drawing
-from gcfm.stability import Stability
+from gcfm.result.stability import Stability
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect

@@ -21,7 +21,7 @@ from signed import signed_multiplexes
 
 import gcfm
 from gcfm.report.summary import describe_result
-from gcfm.stability import Stability
+from gcfm.result.stability import Stability
 from gcfm.storage.values import decoded, encoded
 
 

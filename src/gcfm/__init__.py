@@ -6,15 +6,14 @@ Importing this package loads neither PyTorch nor numba; `detect` does, on its fi
 from importlib import import_module
 from typing import Any
 
-from gcfm.detection import detect
 from gcfm.errors import GcfmError, InputError, OutputError
 from gcfm.example import example_path
 from gcfm.measures import agreement, ami, ari, layer_modularity, modularity, nmi, purity
 from gcfm.multiplex import Layer, Multiplex
 from gcfm.readers import read
 from gcfm.result import Result
-
-__version__ = "0.1.0"
+from gcfm.runs.detection import detect
+from gcfm.version import __version__
 
 __all__ = [
     "GcfmError",
@@ -23,6 +22,7 @@ __all__ = [
     "Multiplex",
     "OutputError",
     "Result",
+    "__version__",
     "agreement",
     "ami",
     "ari",
@@ -36,12 +36,12 @@ __all__ = [
 ]
 
 _LAZY = {
-    "compare": "gcfm.comparison",
+    "compare": "gcfm.runs.comparison",
     "encoding_bound": "gcfm.measures",
     "encoding_distance": "gcfm.measures",
     "load": "gcfm.storage",
     "write": "gcfm.writers",
-    "write_report": "gcfm.report.page",
+    "write_report": "gcfm.writers",
 }
 
 

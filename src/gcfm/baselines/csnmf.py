@@ -8,13 +8,13 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from gcfm.baselines.base import Baseline, Found, stage
-from gcfm.baselines.layers import Layers, normalised
-from gcfm.baselines.membership import exactly, largest_shares
 from gcfm.baselines.modularity_matrix import most_modular
-from gcfm.baselines.settings import Auto, affordable, check_amount, check_choice, check_counts, check_memory
-from gcfm.baselines.spectrum import Block, Factor, Symmetric, inner, leading, row_blocks
-from gcfm.options import Options
+from gcfm.methods.layers import Layers, normalised
+from gcfm.methods.layerwise import Found, LayerwiseMethod, stage
+from gcfm.methods.membership import exactly, largest_shares
+from gcfm.methods.options import Options
+from gcfm.methods.settings import Auto, affordable, check_amount, check_choice, check_counts, check_memory
+from gcfm.methods.spectrum import Block, Factor, Symmetric, inner, leading, row_blocks
 
 # An entry of zero could never grow again, and one much smaller than this has a subnormal square, which is slow.
 _SMALLEST = 1e-16
@@ -23,7 +23,7 @@ _PUBLISHED_ALPHA = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
-class CSNMF(Baseline):
+class CSNMF(LayerwiseMethod):
     """Collective symmetric non-negative matrix factorisation (Gligorijević, Panagakis and Zafeiriou 2019).
 
     Each layer's N_l = D^-1/2 A D^-1/2 is factorised as H_l H_l^T, with k columns, and the rows of H_l are scaled to

@@ -10,8 +10,8 @@ import torch
 from torch import nn
 
 from gcfm.baselines.infomax import Epoch, Infomax, bilinear, confusion, summary, uniform, zeros
-from gcfm.baselines.settings import check_amount, check_choice
 from gcfm.baselines.views import Views
+from gcfm.methods.settings import check_amount, check_choice
 
 
 @dataclass(frozen=True, kw_only=True)

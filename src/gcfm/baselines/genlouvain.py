@@ -10,23 +10,23 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.baselines.base import Baseline, Found
-from gcfm.baselines.layers import Layers
 from gcfm.baselines.louvain import maximise, with_count
-from gcfm.baselines.membership import GIVEN, vote_shares
 from gcfm.baselines.modularity_matrix import ModularityMatrix
-from gcfm.baselines.settings import Auto, affordable, check_amount, check_choice, check_counts
+from gcfm.compute.partition import Labels, compact, indicator
 from gcfm.errors import InputError
-from gcfm.options import Options
-from gcfm.partition import Labels, compact, indicator
-from gcfm.result import likeliest, siding_with
+from gcfm.methods.layers import Layers
+from gcfm.methods.layerwise import Found, LayerwiseMethod
+from gcfm.methods.membership import GIVEN, vote_shares
+from gcfm.methods.options import Options
+from gcfm.methods.settings import Auto, affordable, check_amount, check_choice, check_counts
+from gcfm.result.shares import likeliest, siding_with
 
 _MOST_COUPLINGS = 10**8
 _RESOLUTIONS_TRIED = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class GenLouvain(Baseline):
+class GenLouvain(LayerwiseMethod):
     """Maximises the multilayer modularity of Mucha et al. (2010), which has one null model per layer.
 
     The optimiser is Louvain's, with the refinement of Waltman and van Eck (2013). Time and memory follow the edges.

@@ -10,9 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from gcfm.baselines.infomax import Epoch, Infomax, bilinear, confusion, summary, uniform, zeros
-from gcfm.baselines.settings import check_amount
-from gcfm.baselines.views import Constant, Views
+from gcfm.baselines.views import Views
+from gcfm.compute.constant import Constant
 from gcfm.errors import InputError
+from gcfm.methods.settings import check_amount
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,14 +11,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from gcfm.baselines.base import Baseline, Found, stage, unit_rows
-from gcfm.baselines.k_means import k_means
-from gcfm.baselines.layers import Layers
-from gcfm.baselines.settings import Auto, affordable, check_amount, check_counts, check_memory
-from gcfm.baselines.views import Views, attributes, structure
-from gcfm.model.device import find_device
-from gcfm.model.optimiser import Adam
-from gcfm.options import Options, whole_number
+from gcfm.baselines.views import Views
+from gcfm.common.checks import whole_number
+from gcfm.compute.device import find_device
+from gcfm.compute.optimiser import Adam
+from gcfm.methods.inputs import attributes, structure
+from gcfm.methods.k_means import k_means
+from gcfm.methods.layers import Layers
+from gcfm.methods.layerwise import Found, LayerwiseMethod, stage, unit_rows
+from gcfm.methods.options import Options
+from gcfm.methods.settings import Auto, affordable, check_amount, check_counts, check_memory
 
 # Adam moves a weight by about the rate in each epoch, so the fewer the epochs, the higher the rate has to be.
 _RATE_TIMES_EPOCHS = 0.75
@@ -37,7 +39,7 @@ class Epoch(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Infomax(Baseline):
+class Infomax(LayerwiseMethod):
     """Full-batch training with Adam, then k-means on the embedding of the epoch with the lowest loss.
 
     Parameters

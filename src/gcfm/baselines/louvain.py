@@ -8,10 +8,10 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.baselines.layers import csr_arrays, pieces
 from gcfm.baselines.modularity_matrix import ModularityMatrix
-from gcfm.parallel import helper, kernel
-from gcfm.partition import Labels, compact, roots
+from gcfm.compute.parallel import helper, kernel
+from gcfm.compute.partition import Labels, compact, roots
+from gcfm.methods.layers import csr_arrays, pieces
 
 _MOST_SWEEPS = 200
 _LEAST_RISE = 1e-4

@@ -9,21 +9,22 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.baselines.base import Baseline, Found
-from gcfm.baselines.layers import Layers, pieces
 from gcfm.baselines.louvain import with_count
-from gcfm.baselines.membership import GIVEN, vote_shares
 from gcfm.baselines.modularity_matrix import ModularityMatrix
-from gcfm.multiplex import counted
-from gcfm.options import Options, whole_number
-from gcfm.parallel import kernel
-from gcfm.partition import compact
+from gcfm.common.checks import whole_number
+from gcfm.common.text import counted
+from gcfm.compute.parallel import kernel
+from gcfm.compute.partition import compact
+from gcfm.methods.layers import Layers, pieces
+from gcfm.methods.layerwise import Found, LayerwiseMethod
+from gcfm.methods.membership import GIVEN, vote_shares
+from gcfm.methods.options import Options
 
 _TIE = 1 - 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
-class MDLPA(Baseline):
+class MDLPA(LayerwiseMethod):
     """Multidimensional label propagation (Boutemine and Bouguessa 2017). Weights and directions are ignored.
 
     With D(v, u) the layers that link two nodes, and R(u) the layers that matter to u, the vote of u at v is

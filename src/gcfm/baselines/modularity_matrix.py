@@ -9,9 +9,9 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.baselines.layers import LIGHTEST, Layers, Slice, block_diagonal, contracted
-from gcfm.partition import indicator
-from gcfm.result import likeliest
+from gcfm.compute.partition import indicator
+from gcfm.methods.layers import LIGHTEST, Layers, Slice, block_diagonal, contracted
+from gcfm.result.shares import likeliest
 
 
 @dataclass(frozen=True, eq=False)

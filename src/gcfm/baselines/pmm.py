@@ -8,17 +8,17 @@ from typing import ClassVar
 
 import numpy as np
 
-from gcfm.baselines.base import Baseline, Found, stage, unit_rows
-from gcfm.baselines.k_means import k_means
-from gcfm.baselines.layers import Layers, Slice
 from gcfm.baselines.modularity_matrix import ModularityMatrix, most_modular
-from gcfm.baselines.settings import Auto, check_choice, check_counts, check_memory
-from gcfm.baselines.spectrum import Factor, Symmetric, leading
-from gcfm.options import Options
+from gcfm.methods.k_means import k_means
+from gcfm.methods.layers import Layers, Slice
+from gcfm.methods.layerwise import Found, LayerwiseMethod, stage, unit_rows
+from gcfm.methods.options import Options
+from gcfm.methods.settings import Auto, check_choice, check_counts, check_memory
+from gcfm.methods.spectrum import Factor, Symmetric, leading
 
 
 @dataclass(frozen=True, kw_only=True)
-class PMM(Baseline):
+class PMM(LayerwiseMethod):
     """Principal modularity maximisation (Tang, Wang and Liu 2009).
 
     S_l holds the leading eigenvectors of layer l's modularity matrix that have a positive eigenvalue. The embedding is

@@ -11,8 +11,8 @@ from typing import NoReturn
 
 import gcfm
 from gcfm.cli import commands
+from gcfm.common.text import printable
 from gcfm.errors import GcfmError
-from gcfm.report.text import printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO, cast
 import numpy as np
 
 from gcfm.cli.stdout import emit
+from gcfm.common.files import check_writable
+from gcfm.common.tables import named
+from gcfm.common.text import printable
 from gcfm.errors import GcfmError, InputError, OutputError
 from gcfm.multiplex import Multiplex
-from gcfm.report.files import check_writable
-from gcfm.report.text import printable
 from gcfm.result import Result
-from gcfm.tables import named
 from gcfm.writers import Content, write_file, write_stream
 from gcfm.writers.formats import RESULT_FORMATS, TABLE_FORMATS, format_of
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.common.tables import Table, named, stacked, taken
 from gcfm.measures.labels import distinct
 from gcfm.measures.quality import community_terms
 from gcfm.multiplex import Layer
 from gcfm.result import Result
-from gcfm.tables import Table, named, stacked, taken
 
 
 def support_table(result: Result) -> Table:

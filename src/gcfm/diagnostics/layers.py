@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
+from gcfm.common.tables import Table
 from gcfm.diagnostics.graph import Graph
 from gcfm.diagnostics.structure import N_TESTS, explained, structure
 from gcfm.diagnostics.support import Fit, allowances, placed_by, root_deviance
 from gcfm.measures.labels import distinct
 from gcfm.result import Result
-from gcfm.tables import Table
 
 SUPPORTS = "supports the communities"
 NOISE = "noise"

@@ -8,11 +8,12 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.common.tables import Table, named, stacked, taken
 from gcfm.diagnostics.layers import NOISE, OWN
 from gcfm.measures.labels import distinct, positions
 from gcfm.multiplex import Layer
-from gcfm.result import Result, largest
-from gcfm.tables import Table, named, stacked, taken
+from gcfm.result import Result
+from gcfm.result.shares import largest
 
 
 def node_table(result: Result) -> Table:

@@ -12,7 +12,7 @@ from scipy.special import rel_entr
 
 from gcfm.diagnostics.graph import Graph
 from gcfm.measures.labels import distinct
-from gcfm.result import largest
+from gcfm.result.shares import largest
 
 
 @dataclass(frozen=True)

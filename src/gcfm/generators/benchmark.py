@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.common.checks import whole_number
 from gcfm.errors import InputError
 from gcfm.generators.blocks import Pairs, block_edges
-from gcfm.limits import check_size
 from gcfm.multiplex import Multiplex
-from gcfm.options import whole_number
+from gcfm.multiplex.limits import check_size
 
 # Of edges, and of nodes x layers. Both ends of every edge of a layer must be countable in 32 bits.
 LARGEST = 1_000_000_000

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.common.checks import whole_number
+from gcfm.common.text import counted
 from gcfm.errors import InputError
 from gcfm.generators.benchmark import LARGEST, Benchmark, Frame, number
 from gcfm.generators.blocks import block_edges
-from gcfm.multiplex import counted
-from gcfm.options import whole_number
 
 _MOST_SWEEPS = 100
 

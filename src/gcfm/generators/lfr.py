@@ -8,12 +8,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gcfm.common.checks import whole_number
+from gcfm.compute.partition import members
 from gcfm.errors import InputError
 from gcfm.generators.benchmark import Benchmark, Frame, number
 from gcfm.generators.blocks import Pairs
 from gcfm.generators.wiring import Wiring, exchanged
-from gcfm.options import whole_number
-from gcfm.partition import members
 
 _SMALLEST_COMMUNITY = 3
 _LARGEST_URN = 10**9 - 1  # that NumPy draws from without replacement

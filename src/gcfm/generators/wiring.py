@@ -6,9 +6,9 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.compute.parallel import helper, kernel
+from gcfm.compute.partition import members
 from gcfm.generators.blocks import Pairs
-from gcfm.parallel import helper, kernel
-from gcfm.partition import members
 
 # Swaps tried per edge of the first layer. Every edge starts this many, and is drawn as the partner about as often.
 _SWAPS = 4

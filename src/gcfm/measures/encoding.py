@@ -8,8 +8,9 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.common.text import counted
 from gcfm.errors import InputError
-from gcfm.multiplex import Layer, Multiplex, counted
+from gcfm.multiplex import Layer, Multiplex
 
 
 def encoding_distance(

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gcfm.common.text import counted
 from gcfm.errors import InputError
-from gcfm.multiplex import Multiplex, counted
+from gcfm.multiplex import Multiplex
 
 
 def codes(labels: ArrayLike) -> NDArray[np.intp]:

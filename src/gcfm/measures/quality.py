@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.common.text import counted
 from gcfm.errors import InputError
 from gcfm.measures.labels import LayerLabels, codes, distinct
-from gcfm.multiplex import Layer, Multiplex, counted
+from gcfm.multiplex import Layer, Multiplex
 
 Resolution = float | Sequence[float] | NDArray | Mapping[str, float]
 

@@ -12,11 +12,11 @@ from scipy.special import softmax
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from gcfm.features import Features
+from gcfm.compute.partition import Labels
+from gcfm.compute.sparse import SparseMatrix
 from gcfm.model import centres, tuning
 from gcfm.model.graph import Graph
-from gcfm.model.sparse import SparseMatrix
-from gcfm.partition import Labels
+from gcfm.multiplex.features import Features
 
 _POWER_STEPS = 6
 _FOLDS = 5

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import normalize, softplus
 
+from gcfm.compute.sparse import COMPACT, SparseMatrix
 from gcfm.model.graph import Graph
-from gcfm.model.sparse import COMPACT, SparseMatrix
 
 
 @dataclass(frozen=True, eq=False)

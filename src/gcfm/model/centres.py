@@ -10,9 +10,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from gcfm.model import rows
-from gcfm.parallel import kernel, spread
-from gcfm.partition import Labels, compact, indicator, members
+from gcfm.compute import rows
+from gcfm.compute.parallel import kernel, spread
+from gcfm.compute.partition import Labels, compact, indicator, members
 
 _POWER_STEPS = 6
 _TWO_MEANS_STEPS = 4

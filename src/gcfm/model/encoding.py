@@ -13,9 +13,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from gcfm.model import rows, tuning
+from gcfm.compute import rows
+from gcfm.compute.sparse import COMPACT, SparseMatrix
+from gcfm.model import tuning
 from gcfm.model.graph import Edges, Graph
-from gcfm.model.sparse import COMPACT, SparseMatrix
 
 
 @dataclass(frozen=True, eq=False)

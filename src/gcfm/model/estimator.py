@@ -9,20 +9,21 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from gcfm import memory
+from gcfm.common.checks import whole_number
+from gcfm.compute.device import find_device
+from gcfm.compute.parallel import on_compile, thread_budget
+from gcfm.methods import memory
+from gcfm.methods.options import OPTIONAL, Options
 from gcfm.model.attributes import Attributes
 from gcfm.model.autoencoder import GraphConvAutoEncoder
-from gcfm.model.constraints import Fixed, without_small_components
-from gcfm.model.device import find_device
 from gcfm.model.fusion import MultiscaleFusion
 from gcfm.model.graph import prepare
 from gcfm.model.learner import Learner
-from gcfm.model.placement import place_all
 from gcfm.model.search import find_communities
+from gcfm.model.search.constraints import Fixed, without_small_components
+from gcfm.model.search.placement import place_all
 from gcfm.model.self_training import SelfTraining
 from gcfm.multiplex import Multiplex
-from gcfm.options import OPTIONAL, Options, whole_number
-from gcfm.parallel import on_compile, thread_budget
 from gcfm.result import Result
 
 
@@ -63,7 +64,7 @@ class GCFM:
         device = find_device(options.device)
         memory.check(network, self.width, self.depth)
         with thread_budget(options.threads), on_compile(options.report):
-            torch.set_num_threads(1)  # the work is spread in blocks instead: see `gcfm.model.rows`
+            torch.set_num_threads(1)  # the work is spread in blocks instead: see `gcfm.compute.rows`
             options.report("Encoding the layers", 0.0)
             kept, note = without_small_components(network, options)
             edges, nodes, layers = prepare(kept, options.layer_weights)

@@ -10,10 +10,10 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.compute.parallel import kernel, spread
+from gcfm.compute.partition import compact, roots
 from gcfm.model import tuning
 from gcfm.multiplex import Layer, Multiplex
-from gcfm.parallel import kernel, spread
-from gcfm.partition import compact, roots
 
 # Tempered weights are rounded to this grid, so that the round-off of a change of unit leaves no trace.
 _GRID = 32

@@ -8,13 +8,13 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 
+from gcfm.common.progress import Progress
+from gcfm.compute.parallel import meanwhile
 from gcfm.model import centres
 from gcfm.model.autoencoder import Convolutions
 from gcfm.model.encoding import encode, hide
 from gcfm.model.graph import Edges, Graph
 from gcfm.model.network import Network
-from gcfm.options import Progress
-from gcfm.parallel import meanwhile
 
 if TYPE_CHECKING:
     from gcfm.model.estimator import GCFM

@@ -9,11 +9,12 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
-from gcfm.model import rows, tuning
+from gcfm.compute import rows
+from gcfm.compute.optimiser import Adam
+from gcfm.model import tuning
 from gcfm.model.autoencoder import Batch, Convolutions, Examples, GraphConvAutoEncoder
 from gcfm.model.fusion import MultiscaleFusion
 from gcfm.model.graph import Edges
-from gcfm.model.optimiser import Adam
 from gcfm.model.self_training import SelfTraining
 
 

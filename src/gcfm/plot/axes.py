@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.common.optional import require
 from gcfm.errors import InputError
-from gcfm.optional import require
 from gcfm.report import overview
 from gcfm.result import Result
 

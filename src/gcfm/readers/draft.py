@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.errors import InputError
-from gcfm.limits import MAX_LAYERS, check_size
 from gcfm.multiplex import Multiplex
+from gcfm.multiplex.limits import MAX_LAYERS, check_size
 from gcfm.readers.names import distinct_names, lookalikes, twins
 from gcfm.readers.numbers import as_text, text_column
 from gcfm.readers.roles import listed

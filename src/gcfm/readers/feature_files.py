@@ -13,10 +13,11 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.common.text import counted
 from gcfm.errors import InputError
-from gcfm.features import Features
-from gcfm.fixed import node_positions
-from gcfm.multiplex import Multiplex, counted
+from gcfm.multiplex import Multiplex
+from gcfm.multiplex.features import Features
+from gcfm.readers.fixed import node_positions
 
 _MATRIX_FILES = (".npy", ".npz", ".mtx", ".mtx.gz")
 

@@ -17,7 +17,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from gcfm.errors import GcfmError, InputError
-from gcfm.limits import check_unpacked
+from gcfm.multiplex.limits import check_unpacked
 
 Bytes = bytes | mmap.mmap
 

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from gcfm.errors import InputError
-from gcfm.limits import check_unpacked
+from gcfm.multiplex.limits import check_unpacked
 from gcfm.readers.files import File
 from gcfm.readers.numbers import as_text
 from gcfm.readers.table import Table

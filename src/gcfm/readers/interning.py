@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from gcfm.parallel import helper, kernel
-from gcfm.prefetch import prefetch
+from gcfm.compute.parallel import helper, kernel
+from gcfm.compute.prefetch import prefetch
 
 _AHEAD = 24  # rows
 _PLACE = np.uint64((1 << 40) - 1)  # the bits of a slot that say where its name is stored; the others are of its hash

@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from gcfm.errors import InputError
-from gcfm.limits import check_size
+from gcfm.multiplex.limits import check_size
 from gcfm.readers.draft import Draft, gathered_attributes
 from gcfm.readers.names import name_order
 from gcfm.readers.roles import listed

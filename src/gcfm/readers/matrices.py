@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.errors import InputError
-from gcfm.limits import check_size
 from gcfm.multiplex import Multiplex
+from gcfm.multiplex.limits import check_size
 from gcfm.readers.draft import Draft
 
 

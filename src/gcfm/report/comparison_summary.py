@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from math import isnan
 
-from gcfm.multiplex import counted
-from gcfm.report.text import paragraphs, table
-from gcfm.tables import Table
+from gcfm.common.tables import Table
+from gcfm.common.text import counted, paragraphs, table
 
 # column: (heading, format)
 _MEASURES = {

@@ -8,9 +8,8 @@ from typing import Any
 
 import jinja2
 
-from gcfm.multiplex import counted
+from gcfm.common.text import clipped, counted
 from gcfm.report import palette
-from gcfm.report.text import clipped
 
 
 def render(template: str, **values: Any) -> str:

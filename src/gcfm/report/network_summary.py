@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from gcfm.multiplex import Layer, Multiplex, counted
-from gcfm.report.text import paragraphs, table
+from gcfm.common.text import counted, paragraphs, table
+from gcfm.multiplex import Layer, Multiplex
 
 
 def network_facts(network: Multiplex) -> dict[str, Any]:

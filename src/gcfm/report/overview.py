@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.common.text import clipped, counted
 from gcfm.diagnostics import NOISE, OWN, SUPPORTS, UNDECIDED
-from gcfm.multiplex import Multiplex, counted
-from gcfm.report.text import clipped
+from gcfm.multiplex import Multiplex
 from gcfm.result import Result
 
 _LAYERS_NAMED = 3

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from base64 import b64encode
 from importlib.resources import files
 from typing import Any
@@ -11,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-import gcfm
+from gcfm.common.optional import require
 from gcfm.diagnostics import NOISE, OWN, SUPPORTS, UNDECIDED
-from gcfm.optional import require
 from gcfm.report import grids, overview
 from gcfm.report.html import render
 from gcfm.report.network_summary import what_was_read
 from gcfm.report.page_data import page_data
 from gcfm.result import Result
+from gcfm.version import __version__
 
 _MOST_LAYERS = 400
 _MOST_COMMUNITIES = 300
@@ -26,14 +25,6 @@ _GRID_COLUMNS = 24
 _SWITCHES = 200
 _DOUBTFUL = 0.8  # confidence
 _VERDICT_STYLES = {SUPPORTS: "supports", NOISE: "noise", OWN: "own", UNDECIDED: "undecided"}
-
-
-def write_report(result: Result, path: str | os.PathLike[str]) -> None:
-    """Write a page that shows the communities, the part of each layer, the doubtful nodes and the run's settings.
-
-    It is one file of under 15 MB, which works offline. Of a large network it shows a sample or a summary, and says so.
-    """
-    gcfm.write(result, path, format="html")
 
 
 def report_html(result: Result) -> str:
@@ -46,7 +37,7 @@ def report_html(result: Result) -> str:
     return render(
         "page.html",
         result=result,
-        version=gcfm.__version__,
+        version=__version__,
         headline=overview.headline(result),
         layer_verdicts=overview.layer_verdicts(result),
         read=what_was_read(network),

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gcfm.common.text import clipped
 from gcfm.report import overview, palette
 from gcfm.report.drawing import Drawing, Scatter, embedding_map, network_drawing
-from gcfm.report.text import clipped
 from gcfm.result import Result
 
 _LINES_PER_LAYER = 4000

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gcfm.multiplex import counted
+from gcfm.common.text import clipped, counted, number, paragraphs, table
 from gcfm.report.network_summary import what_was_read
-from gcfm.report.text import clipped, number, paragraphs, table
 
 if TYPE_CHECKING:
     from gcfm.result import Result
-    from gcfm.stability import Stability
+    from gcfm.result.stability import Stability
 
 _MOST_ROWS = 15
 _NAMES_SHOWN = 4

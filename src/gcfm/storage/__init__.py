@@ -11,12 +11,12 @@ import zipfile
 from pathlib import Path
 from typing import BinaryIO
 
-import gcfm
+from gcfm.common.files import whole_file
 from gcfm.errors import InputError, OutputError
-from gcfm.report.files import whole_file
 from gcfm.result import Result
 from gcfm.storage import version1
 from gcfm.storage.archive import Reader, Writer
+from gcfm.version import __version__
 
 FORMAT, VERSION = "gcfm-result", 1
 _MANIFEST = "gcfm"
@@ -38,7 +38,7 @@ def write(result: Result, file: BinaryIO) -> None:
     """Write a result to an open file."""
     with zipfile.ZipFile(file, "w") as packed:
         archive = Writer(packed)
-        archive.values(_MANIFEST, {"format": FORMAT, "version": VERSION, "written_by": gcfm.__version__})
+        archive.values(_MANIFEST, {"format": FORMAT, "version": VERSION, "written_by": __version__})
         version1.write(archive, result)
 
 
@@ -67,6 +67,6 @@ def _read(path: object, packed: zipfile.ZipFile, size: int) -> Result:
     if manifest["version"] > VERSION:
         raise InputError(
             f"{path} was saved by gcfm {manifest.get('written_by')} in format {manifest['version']}, and gcfm "
-            f"{gcfm.__version__} reads up to format {VERSION}; upgrade with: pip install --upgrade gcfm"
+            f"{__version__} reads up to format {VERSION}; upgrade with: pip install --upgrade gcfm"
         )
     return _READERS[manifest["version"]](archive)

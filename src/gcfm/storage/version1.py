@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from gcfm.hierarchy import Hierarchy
 from gcfm.multiplex import Layer, Multiplex
 from gcfm.result import Result
-from gcfm.stability import Stability
+from gcfm.result.hierarchy import Hierarchy
+from gcfm.result.stability import Stability
 from gcfm.storage.archive import Reader, Writer, check
 
 _FACTS: dict[str, Any] = {

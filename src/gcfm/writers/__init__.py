@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias, cast
 
+from gcfm.common.files import whole_file
 from gcfm.errors import InputError, OutputError
 from gcfm.multiplex import Multiplex
-from gcfm.report.files import whole_file
 from gcfm.result import Result
 from gcfm.writers.formats import NETWORK_FORMATS, RESULT_FORMATS, TABLE_FORMATS, format_of, is_gzipped
 
@@ -77,3 +77,11 @@ def _formats_for(content: object) -> tuple[str, ...]:
         if isinstance(content, kind):
             return formats
     raise InputError(f"cannot write a {type(content).__name__}; expected a Result, a Multiplex or a dict of columns")
+
+
+def write_report(result: Result, path: str | os.PathLike[str]) -> None:
+    """Write a page that shows the communities, the part of each layer, the doubtful nodes and the run's settings.
+
+    It is one file of under 15 MB, which works offline. Of a large network it shows a sample or a summary, and says so.
+    """
+    write(result, path, format="html")

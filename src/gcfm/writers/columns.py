@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from gcfm.common.text import clipped
 from gcfm.errors import OutputError
-from gcfm.report.text import clipped
 
 # Numbers, truth values, or text as its distinct values with an index per row. Missing values are null.
 Column: TypeAlias = pa.Array

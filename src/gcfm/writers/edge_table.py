@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pyarrow as pa
 
-from gcfm.multiplex import counted
+from gcfm.common.text import counted
 from gcfm.writers.columns import Columns, Note
 from gcfm.writers.graph import Graph
 

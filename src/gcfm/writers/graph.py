@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from gcfm.common.text import clipped
 from gcfm.errors import OutputError
 from gcfm.multiplex import Multiplex
-from gcfm.report.text import clipped
 from gcfm.writers.columns import Column, Columns, Note, texts
 from gcfm.writers.names import node_names
 

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gcfm.report.text import clipped
+from gcfm.common.text import clipped
 from gcfm.writers.columns import Columns, Note, first_match, is_text, spelled, texts, write_lines, write_text
 from gcfm.writers.graph import Graph
 from gcfm.writers.names import RULES

@@ -9,8 +9,8 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gcfm.common.optional import require
 from gcfm.errors import OutputError
-from gcfm.optional import require
 from gcfm.writers.columns import TEXT, Column, Columns, is_number, is_text, plain
 from gcfm.writers.tables import n_rows
 

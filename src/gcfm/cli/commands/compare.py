@@ -8,10 +8,10 @@ from pathlib import Path
 
 import gcfm
 from gcfm.cli import features, inputs, outputs, running
+from gcfm.cli.progress import progress_bar
 from gcfm.cli.stdout import emit
 from gcfm.errors import GcfmError
 from gcfm.methods import METHODS
-from gcfm.report.progress import progress_bar
 from gcfm.writers.formats import TABLE_FORMATS, format_of
 
 ABOUT = "run several methods, and tabulate their quality and time"

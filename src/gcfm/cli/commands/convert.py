@@ -7,9 +7,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from gcfm.cli import inputs, outputs
+from gcfm.common.text import paragraphs
 from gcfm.errors import OutputError
 from gcfm.report.network_summary import what_was_read
-from gcfm.report.text import paragraphs
 from gcfm.writers.formats import NETWORK_FORMATS, format_of
 
 ABOUT = "write a network in another format"

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import gcfm
 from gcfm.cli import features, inputs, outputs, running
+from gcfm.cli.progress import progress_bar
 from gcfm.readers.feature_files import attach
 from gcfm.report import summary
-from gcfm.report.progress import progress_bar
 
 ABOUT = "find communities, and write the table node,community,confidence"
 

@@ -9,11 +9,12 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from sklearn.utils.extmath import randomized_svd
 
-from gcfm.baselines.layers import Layers, block_diagonal, normalised
-from gcfm.baselines.views import attributes, tempered
+from gcfm.common.text import counted
 from gcfm.errors import InputError
-from gcfm.features import Features
-from gcfm.multiplex import Multiplex, counted
+from gcfm.methods.inputs import attributes
+from gcfm.methods.layers import Layers, block_diagonal, normalised, tempered
+from gcfm.multiplex import Multiplex
+from gcfm.multiplex.features import Features
 
 INPUT_WIDTH = 128
 

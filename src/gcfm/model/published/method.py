@@ -10,19 +10,22 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gcfm.baselines.base import Baseline, Found, stage
-from gcfm.baselines.k_means import k_means
-from gcfm.baselines.layers import Layers
-from gcfm.baselines.membership import exactly
-from gcfm.baselines.settings import Auto, affordable, check_amount, check_counts, check_memory
-from gcfm.baselines.views import structure
+from gcfm.common.checks import whole_number
+from gcfm.common.text import counted
+from gcfm.compute.device import find_device
 from gcfm.errors import InputError
-from gcfm.model.device import find_device
+from gcfm.methods.inputs import structure
+from gcfm.methods.k_means import k_means
+from gcfm.methods.layers import Layers
+from gcfm.methods.layerwise import Found, LayerwiseMethod, stage
+from gcfm.methods.membership import exactly
+from gcfm.methods.options import Options
+from gcfm.methods.settings import Auto, affordable, check_amount, check_counts, check_memory
 from gcfm.model.published.inputs import INPUT_WIDTH, Stack, checked_encodings, reduced, side_by_side
 from gcfm.model.published.training import Training
-from gcfm.multiplex import Multiplex, counted
-from gcfm.options import Options, whole_number
-from gcfm.result import Result, likeliest
+from gcfm.multiplex import Multiplex
+from gcfm.result import Result
+from gcfm.result.shares import likeliest
 
 _HIDDEN_WIDTHS, _LAST_WIDTH = (512, 1024, 2048), 10
 _NARROWEST = 16
@@ -33,7 +36,7 @@ _ROWS_PER_UPDATE = 100
 
 
 @dataclass(frozen=True, kw_only=True)
-class PublishedGCFM(Baseline):
+class PublishedGCFM(LayerwiseMethod):
     """The graph convolutional fusion model as published (Cai and Wang 2023). It needs the number of communities.
 
     Parameters
@@ -91,7 +94,7 @@ class PublishedGCFM(Baseline):
     def run(self, network: Multiplex, options: Options) -> Result:
         """Find the communities of a network, with options that `gcfm.detect` has checked against it."""
         encodings = None if self.encodings is None else checked_encodings(self.encodings, network)
-        return Baseline.run(replace(self, encodings=encodings), network, options)
+        return LayerwiseMethod.run(replace(self, encodings=encodings), network, options)
 
     def fit(self, layers: Layers, options: Options, rng: np.random.Generator) -> Found:
         device, k, stack = find_device(options.device), options.n_communities or 1, Stack(layers)

@@ -11,17 +11,17 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from gcfm.baselines.membership import largest_shares
-from gcfm.baselines.views import Constant
+from gcfm.compute.constant import Constant
+from gcfm.compute.optimiser import Adam
+from gcfm.compute.partition import indicator
 from gcfm.errors import GcfmError
+from gcfm.methods.membership import largest_shares
 from gcfm.model import centres
 from gcfm.model.autoencoder import Batch, DenseScales, Examples, GraphConvAutoEncoder
 from gcfm.model.fusion import DenseStep, MultiscaleFusion
 from gcfm.model.network import Network
-from gcfm.model.optimiser import Adam
 from gcfm.model.published.inputs import Stack
 from gcfm.model.self_training import SelfTraining
-from gcfm.partition import indicator
 
 # An epoch reconstructs two edges for each row of the batch, kept within these numbers.
 _FEWEST_EDGES, _MOST_EDGES = 2_000, 100_000

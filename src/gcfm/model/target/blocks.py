@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.compute.parallel import helper, kernel, spread
+from gcfm.compute.partition import Labels, indicator, members
+from gcfm.compute.prefetch import look_ahead
 from gcfm.model import tuning
 from gcfm.model.graph import Graph
-from gcfm.parallel import helper, kernel, spread
-from gcfm.partition import Labels, indicator, members
-from gcfm.prefetch import look_ahead
 
 _MOST_COMPARED = 300
 

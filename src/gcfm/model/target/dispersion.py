@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.compute.parallel import kernel
+from gcfm.compute.partition import Labels
 from gcfm.model import tuning
 from gcfm.model.graph import Graph
 from gcfm.model.target.rates import Rates
-from gcfm.parallel import kernel
-from gcfm.partition import Labels
 
 
 class Dispersion:

@@ -10,9 +10,9 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from scipy.special import entr
 
+from gcfm.compute.parallel import kernel
 from gcfm.model import tuning
 from gcfm.model.target.sampler import Sampler, Target
-from gcfm.parallel import kernel
 
 _PARTNERS = 3  # a community's duplicate is among the few that it shares most edges with
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.compute.parallel import kernel
+from gcfm.compute.partition import Labels, compact, roots
 from gcfm.model import tuning
 from gcfm.model.target.blocks import Blocks, beyond_chance
-from gcfm.parallel import kernel
-from gcfm.partition import Labels, compact, roots
 
 
 class Ladder:

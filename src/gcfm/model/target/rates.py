@@ -17,9 +17,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.compute.parallel import kernel, spread
 from gcfm.model import tuning
 from gcfm.model.target.blocks import Blocks
-from gcfm.parallel import kernel, spread
 
 
 @dataclass(frozen=True, eq=False)

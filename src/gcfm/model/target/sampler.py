@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.compute.partition import Labels, compact, indicator
 from gcfm.model import tuning
 from gcfm.model.graph import Graph
 from gcfm.model.target.blocks import Blocks
@@ -17,7 +18,6 @@ from gcfm.model.target.dispersion import Dispersion
 from gcfm.model.target.layer_dispersion import LayerDispersion
 from gcfm.model.target.rates import Rates
 from gcfm.model.target.sweep import Chain, Sweeper, Table, new_table
-from gcfm.partition import Labels, compact, indicator
 
 # The rates are kept until this share of the nodes, less a few, has moved. On a small network each node matters.
 _UNCHANGED, _FEW = 0.01, 20

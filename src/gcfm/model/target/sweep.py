@@ -20,11 +20,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.compute.parallel import helper, kernel, spread
+from gcfm.compute.partition import Labels, members
+from gcfm.compute.prefetch import look_ahead
 from gcfm.model.graph import Graph
 from gcfm.model.target.rates import Rates
-from gcfm.parallel import helper, kernel, spread
-from gcfm.partition import Labels, members
-from gcfm.prefetch import look_ahead
 
 # A few communities per node and a number for each, as two arrays of nodes x slots. Free slots hold community -1.
 Table = tuple[NDArray[np.int32], NDArray[np.float32]]

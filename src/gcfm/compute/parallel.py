@@ -1,0 +1,93 @@
+"""Compiled kernels, and the one thread budget that they share with PyTorch."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextvars import ContextVar
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+from threadpoolctl import threadpool_limits
+
+from gcfm.common.progress import COMPILING, Progress
+
+T = TypeVar("T")
+
+# Handing work to another thread costs about as much as visiting this many edges.
+_SMALLEST_SHARE = 15_000
+
+_pool: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("pool", default=None)
+
+
+def kernel(function: Callable[..., T], **options: Any) -> Callable[..., T]:
+    """Compile a serial function on its first call. It runs without the GIL and is cached on disk if possible."""
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return numba.njit(cache=True, **options)(function)  # noqa: TID251
+    except RuntimeError:  # no cache directory is writable
+        return numba.njit(**options)(function)  # noqa: TID251
+
+
+def helper(function: Callable[..., T]) -> Callable[..., T]:
+    """A kernel for inner loops. It cannot allocate, and so spares the threads counting references to shared arrays."""
+    return kernel(function, _nrt=False)
+
+
+def on_compile(report: Progress) -> AbstractContextManager[object]:
+    """Report whenever a kernel is compiled and not loaded from the cache."""
+
+    class Listener(event.Listener):
+        def on_start(self, _: object) -> None:
+            report(COMPILING, None)
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    return event.install_listener("numba:compile", Listener())
+
+
+@contextmanager
+def thread_budget(threads: int | None) -> Iterator[None]:
+    """Let `spread`, BLAS and, if it is loaded, PyTorch use this many threads. Their settings are then restored.
+
+    The default is as many as PyTorch uses, or else one per core.
+    """
+    with ExitStack() as stack:
+        if torch := sys.modules.get("torch"):
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+        if threads:
+            stack.enter_context(threadpool_limits(threads))
+        if torch:
+            torch.set_num_threads(threads := threads or torch.get_num_threads())
+        elif not threads:
+            from joblib import cpu_count
+
+            threads = cpu_count()
+        stack.callback(_pool.reset, _pool.set((stack.enter_context(ThreadPoolExecutor(threads)), threads)))
+        yield
+
+
+def meanwhile(function: Callable[[], T]) -> Callable[[], T]:
+    """Start a function on another thread if the budget has one. Calling the answer waits for its value."""
+    pool = _pool.get()
+    return pool[0].submit(function).result if pool and pool[1] > 1 else function
+
+
+def spread(function: Callable[..., T], start: int, stop: int, edges: int | None, *arguments: Any) -> list[T]:
+    """Call ``function(low, high, *arguments)`` on consecutive shares of a range that touches `edges` edges.
+
+    None stands for work that is always worth sharing. The shares follow the thread budget, so the outcome must
+    not depend on where the range is cut.
+    """
+    pool = _pool.get()
+    shares = min(pool[1], stop - start, stop if edges is None else edges // _SMALLEST_SHARE) if pool else 1
+    if pool is None or shares <= 1:
+        return [function(start, stop, *arguments)]
+    first, *others = pairwise(start + (stop - start) * share // shares for share in range(shares + 1))
+    futures = [pool[0].submit(function, *share, *arguments) for share in others]
+    return [function(*first, *arguments), *(future.result() for future in futures)]

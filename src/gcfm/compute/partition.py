@@ -1,0 +1,50 @@
+"""Small operations on an assignment of nodes to groups."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from gcfm.compute.parallel import kernel
+
+Labels = NDArray[np.int32]
+
+
+def compact(labels: NDArray) -> Labels:
+    """Renumber from 0 without gaps, keeping the order."""
+    return (np.cumsum(np.bincount(labels) > 0) - 1).astype(np.int32)[labels]
+
+
+def intersect(a: NDArray, b: NDArray) -> Labels:
+    """The partition in which two nodes are together if they are together in both."""
+    return np.unique(a.astype(np.int64) << 32 | b, return_inverse=True)[1].astype(np.int32)
+
+
+def members(labels: Labels, k: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """``order, start`` such that group c holds the nodes ``order[start[c]:start[c + 1]]``."""
+    order = np.argsort(labels.astype(np.min_scalar_type(k)), kind="stable")
+    return order, np.concatenate([[0], np.cumsum(np.bincount(labels, minlength=k))])
+
+
+def indicator(labels: NDArray, k: int | None = None) -> sp.csr_array:
+    """The 0/1 matrix of nodes x groups."""
+    n = len(labels)
+    return sp.csr_array((np.ones(n, np.float32), labels, np.arange(n + 1)), shape=(n, k or labels.max() + 1))
+
+
+@kernel
+def roots(n: int, u: NDArray[np.int32], v: NDArray[np.int32]) -> Labels:
+    """For each of n items, the first item that a chain of the pairs (u, v) joins it to."""
+    parent = np.arange(n).astype(np.int32)
+    for at in range(len(u)):
+        a, b = u[at], v[at]
+        while parent[a] != parent[b]:  # Rem's algorithm: climb on the side with the higher parent, and splice
+            if parent[a] < parent[b]:
+                a, b = b, a
+            above = parent[a]
+            parent[a] = parent[b]
+            a = above
+    for i in range(n):
+        parent[i] = parent[parent[i]]
+    return parent

@@ -1,0 +1,34 @@
+"""Reading and bending the rows of a sparse matrix of nodes x communities."""
+
+from __future__ import annotations
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+
+def siding_with(labels: NDArray, membership: sp.csr_array) -> sp.csr_array:
+    """The same memberships, with each row moved toward its label just far enough for that to be its likeliest."""
+    rows = np.arange(len(labels))
+    behind = membership.max(1).toarray().ravel() - membership[rows, labels]
+    added = np.where(likeliest(membership) == labels, 0, behind + 1e-6)
+    return sp.csr_array((membership + sp.csr_array((added, (rows, labels)), membership.shape)) / (1 + added)[:, None])
+
+
+def likeliest(membership: sp.csr_array) -> NDArray[np.int32]:
+    """Each row's largest column; of equals, the first. No row may be empty."""
+    membership = membership if membership.has_sorted_indices else membership.sorted_indices()
+    top = np.repeat(np.maximum.reduceat(membership.data, membership.indptr[:-1]), np.diff(membership.indptr))
+    at = np.flatnonzero(membership.data == top)
+    return membership.indices[at[np.searchsorted(at, membership.indptr[:-1])]].astype(np.int32)
+
+
+def largest(matrix: sp.csr_array) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """The column and value of each row's largest positive entry, or -1 and 0. Entries under 0 are removed."""
+    matrix.data.clip(min=0, out=matrix.data)
+    matrix.eliminate_zeros()
+    column, value = np.full(matrix.shape[0], -1), np.zeros(matrix.shape[0])
+    rows = np.flatnonzero(np.diff(matrix.indptr))
+    column[rows] = likeliest(matrix[rows])
+    value[rows] = np.maximum.reduceat(matrix.data, matrix.indptr[rows])
+    return column, value

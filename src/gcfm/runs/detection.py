@@ -1,0 +1,101 @@
+"""`detect`: from any input to communities."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from gcfm.common.checks import whole_number
+from gcfm.common.progress import Progress
+from gcfm.errors import InputError
+from gcfm.methods import Method, resolve, run
+from gcfm.methods.options import LayerWeights, Options
+from gcfm.readers import read
+from gcfm.readers.feature_files import attach
+from gcfm.result import Result
+
+
+def detect(
+    network: Any,
+    n_communities: int | None = None,
+    features: Any = None,
+    method: str | Method = "gcfm",
+    seed: int = 0,
+    *,
+    layer_weights: LayerWeights | None = None,
+    resolution: float | None = None,
+    min_size: int | None = None,
+    fixed: Any = None,
+    runs: int = 1,
+    executor: Any = None,
+    threads: int | None = None,
+    device: str = "cpu",
+    progress: Progress | None = None,
+) -> Result:
+    """Find the communities of a multiplex network.
+
+    Parameters
+    ----------
+    network
+        A `Multiplex`, or anything that `gcfm.read` takes.
+    n_communities
+        Exactly this many. By default the number is chosen from the evidence.
+    features
+        Node attributes: a matrix with a row for each node, dense or sparse; a table keyed by node; a file of either; or
+        the names of some of ``network.attributes``.
+    method
+        A name from `gcfm.methods.METHODS`, or a method with other settings, such as ``GCFM(width=32)``.
+    seed
+        The same seed gives the same communities. Global random state is neither read nor changed.
+    layer_weights
+        How much an edge of each layer counts, in layer order or by name (layers not named get 1). Zero leaves a layer
+        out. By default the weights are learned.
+    resolution
+        Take the level of highest modularity at this resolution: above 1 for smaller communities, below for larger.
+    min_size
+        No community has fewer nodes. Those of smaller ones join their next best.
+    fixed
+        The communities of a few nodes, as a mapping from node to any label, or a table of the two. Nodes with the same
+        label end up together, and nodes with different labels apart.
+    runs
+        Run this many times, and return the consensus with its `Result.stability`. Each run has one thread.
+    executor
+        Where those runs take place: a number of local processes, a Dask client or its scheduler's address, or any
+        `concurrent.futures.Executor`. By default they start here, and local processes join in if they take long. The
+        result is the same in each case.
+    threads
+        The most threads to use. By default, as many as PyTorch does. With an `executor`, the threads of each run.
+    device
+        Where the neural network runs: ``"cpu"``, ``"cuda"`` or ``"cuda:N"``.
+    progress
+        Called with the stage's name and the rough share of the work that is done, or None if that is unchanged.
+        An exception that it raises stops the run.
+
+    Examples
+    --------
+    >>> import gcfm
+    >>> gcfm.detect(gcfm.example_path()).n_communities
+    4
+    """
+    runs = whole_number("the number of runs", runs, 1)
+    if runs == 1 and executor is not None:
+        raise InputError("workers or a cluster share several runs; ask for more than one (runs, or --runs)")
+    network, features = attach(read(network), features)
+    options = Options.check(
+        network,
+        n_communities=n_communities,
+        features=features,
+        layer_weights=layer_weights,
+        resolution=resolution,
+        min_size=min_size,
+        fixed=fixed,
+        seed=seed,
+        threads=threads,
+        device=device,
+        progress=progress,
+    )
+    options.report("Loading the method", 0.0)
+    if runs > 1:
+        from gcfm.runs.consensus import consensus
+
+        return consensus(network, resolve(method), options, runs, executor)
+    return run(network, resolve(method), options)
