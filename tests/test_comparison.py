@@ -118,7 +118,7 @@ def test_loading_and_compiling_are_not_charged_to_a_run(pool, monkeypatch):
         ({"seeds": 0}, "number of seeds"),
         ({"k_from_truth": True}, "needs known labels"),
         ({"k_for_all": True}, "no number of communities"),
-        ({"truth": [1, 2]}, "2 known labels for 120 nodes"),
+        ({"truth": [1, 2]}, "2 labels for 120 nodes"),
         ({"truth": {"stranger": 1}}, "none of the network's nodes"),
     ],
 )
@@ -136,3 +136,22 @@ def test_the_command_prints_text_and_writes_csv(tmp_path, capsys):
     assert [(row["method"], row["runs"]) for row in rows] == [("genlouvain", "2"), ("pmm", "0")]
     assert float(rows[0]["ami"]) > 0.9
     assert len(runs.read_text().splitlines()) == 5
+
+
+def test_ctrl_c_keeps_the_finished_runs_and_replaces_no_file(tmp_path, pool, write, monkeypatch, capsys):
+    def stop(stage, _):
+        if stage.startswith("2 of"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(comparison.Interrupted) as stopped:
+        gcfm.compare(NETWORK, Scripted([TRUTH]), seeds=3, executor=pool, progress=stop)
+    assert sorted(stopped.value.comparison.runs["note"]) == ["", "", "interrupted"]
+
+    def stopped_again(*_, **__):
+        raise stopped.value
+
+    monkeypatch.setattr(gcfm, "compare", stopped_again, raising=False)
+    earlier, new = write("earlier", "table.csv"), tmp_path / "runs.csv"
+    assert main(["compare", str(OFFICE), "-o", str(earlier), "--each-run", str(new)]) == 130
+    assert "scripted, only 2 runs: interrupted" in capsys.readouterr().out
+    assert (earlier.read_text(), len(new.read_text().splitlines())) == ("earlier", 4)

@@ -77,7 +77,7 @@ def test_fixed_nodes_come_from_a_file(write, capsys):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"fixed": {"x": 1}}, "'x' is not in the network"),
+        ({"fixed": {0: 1, "x": 1}}, "'x' is not in the network"),
         ({"fixed": {0: 1, 1: 2, 2: 3}, "n_communities": 2}, "3 different labels"),
         ({"fixed": {6: 1}}, "none can follow"),
         ({"min_size": 4}, "no connected part"),

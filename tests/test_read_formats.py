@@ -257,3 +257,11 @@ def test_a_damaged_file_gives_a_network_or_our_own_error(content, at, length, ne
     with contextlib.suppress(gcfm.InputError):
         network = gcfm.read(io.StringIO(content[:at] + new + content[at + length :]))
         assert all(np.isfinite(layer.weight).all() for layer in network.layers)
+
+
+def test_a_matlab_file_that_crashes_scipy_is_refused(write):
+    scipy.io.savemat(saved := io.BytesIO(), {"A": np.eye(3)})
+    data = bytearray(saved.getvalue())
+    data[-80] = 14  # the type of the nine numbers
+    with pytest.raises(gcfm.InputError, match=r"cannot read .* as a MATLAB file"):
+        gcfm.read(write(bytes(data), "x.mat"))

@@ -125,7 +125,7 @@ def test_frames_as_node_tables(pd):
 
 def test_labels(write):
     labels, strangers = read_labels(write("a x\nb 01\nc 1\nd -1\nz x\n"), "abcde")
-    assert (labels.tolist(), strangers) == ([0, 1, 2, -1, -1], 1)
+    assert (labels.tolist(), strangers) == ([0, 1, 2, -1, -1], ["z"])
     with pytest.raises(gcfm.InputError, match="line 4: the node 'a' has the label 'x', and later 'y'"):
         read_labels(write("node,label\na,x\nb,x\na,y\n"), "ab")
 

@@ -271,3 +271,19 @@ def test_a_large_file_reads_like_a_small_one(write, monkeypatch):
     assert (large.nodes, large.notes, named_edges(large)) == (small.nodes, small.notes, named_edges(small))
     with pytest.raises(gcfm.InputError, match="line 3002: the weight is 'x'"):
         gcfm.read(write(f"source,target,layer,weight\n{body}a,b,c,x\n"))
+
+
+@pytest.mark.parametrize(
+    "text", ["Ann Bo\twork\nBo Cy\twork\nAnn Cy\thome\n", "Ann\tBo work\nBo Cy\twork\nAnn\tCy home\n"]
+)
+def test_tabs_and_spaces_may_be_mixed_between_names(write, text):
+    network = gcfm.read(write(text, "x.txt"))
+    assert named_edges(network) == dict.fromkeys(EDGES, 1)
+    assert "both tabs and spaces" in network.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text", ["Ann Lee\tBo Kim\nBo Kim\tAnn Wu\n", "Ann Lee\tclub1\nBo Kim\tclub1\nAnn Wu\tclub2\n"]
+)
+def test_names_between_tabs_keep_their_spaces(write, text):
+    assert {"Ann Lee", "Ann Wu", "Bo Kim"} <= set(gcfm.read(write(text, "x.txt")).nodes)

@@ -5,6 +5,11 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from gcfm.multiplex import Multiplex
+from gcfm.multiplex.features import Features
+from gcfm.readers.feature_files import attach
+from gcfm.readers.options import Options
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
@@ -18,6 +23,7 @@ def paths(args: Namespace) -> list[Path]:
     return [args.features] if args.features else []
 
 
-def chosen(args: Namespace) -> Path | list[str] | None:
-    """The value for `features=`."""
-    return args.features if args.attributes is None else [name.strip() for name in args.attributes.split(",")]
+def read(args: Namespace, network: Multiplex) -> tuple[Multiplex, Features | None]:
+    """The network with any nodes that the features add, and the value for `features=`."""
+    given = args.features if args.attributes is None else [name.strip() for name in args.attributes.split(",")]
+    return attach(network, given, Options(encoding=args.encoding, decimal=args.decimal))

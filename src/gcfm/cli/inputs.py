@@ -64,8 +64,8 @@ def add_truth(parser: ArgumentParser) -> None:
     parser.add_argument("--truth", type=Path, metavar="FILE", help=about)
 
 
-def labels(path: Path, network: gcfm.Multiplex) -> tuple[Any, int]:
-    """Each node's label, and how many nodes of the file are not in the network."""
+def labels(path: Path, network: gcfm.Multiplex) -> tuple[Any, list[Any]]:
+    """Each node's label, and the names in the file that are not in the network."""
     from gcfm.readers.label_table import read_labels
 
     return read_labels(path, network.nodes)

@@ -35,7 +35,7 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     """Write beside the file, then move into place. A failure leaves any earlier file as it was."""
     try:
         if _is_stream(path):
-            with path.open("wb") as file:
+            with path.open("ab") as file:
                 yield file
             return
         draft = _draft(path)
@@ -59,8 +59,8 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    """A pipe or a device, which must be written to and not replaced."""
-    return path.exists() and not path.is_file()
+    """A pipe, a device or a file that the shell has opened, which must be written to and not replaced."""
+    return path.exists() and (not path.is_file() or str(path).startswith(("/dev/std", "/dev/fd/")))
 
 
 def _draft(path: Path) -> Path:

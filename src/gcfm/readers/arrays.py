@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import io
+import pickle
 import re
+import subprocess
+import sys
 import warnings
 import zlib
 from collections import Counter
@@ -24,6 +27,12 @@ from gcfm.readers.options import Options
 from gcfm.readers.roles import listed
 
 _DEEPEST = 8  # cells within cells
+_LOADMAT = """
+import io, pickle, sys
+sys.path[:] = sys.argv[1:]
+from scipy.io import loadmat
+pickle.dump(loadmat(io.BytesIO(sys.stdin.buffer.read())), sys.stdout.buffer, 5)
+"""
 
 
 def read_mat(file: File, options: Options) -> Draft:
@@ -153,13 +162,19 @@ def _leaves(file: File, name: str, value: Any, depth: int = 0) -> Iterator[tuple
 
 
 def _old_variables(file: File) -> dict[str, Any]:
+    """SciPy's compiled reader can crash on a damaged file, so it gets a process of its own."""
     _check_packed_variables(file)
-    variables = scipy.io.loadmat(io.BytesIO(file.data))
+    command = [sys.executable, "-P", "-c", _LOADMAT, *filter(None, sys.path)]
+    done = subprocess.run(command, input=bytes(file.data), capture_output=True)
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] if done.returncode == 1 else ""
+        raise ValueError(said.partition(": ")[2] or "it is damaged")
+    variables = pickle.loads(done.stdout)
     return {name: value for name, value in variables.items() if not name.startswith("__")}
 
 
 def _check_packed_variables(file: File) -> None:
-    """SciPy unpacks whatever a variable holds, and can crash on a damaged one. The checksum shows the damage."""
+    """SciPy unpacks whatever a variable holds, however large."""
     order = "little" if file.data[126:128] == b"IM" else "big"
     at, total = 128 if file.data[:6] == b"MATLAB" else len(file.data), 0
     while at + 8 <= len(file.data):

@@ -25,6 +25,7 @@ _COMMENT_MARKS = ("#", "%", "//")
 _HEAD_CHARACTERS = 1 << 20
 _BLOCK = 1 << 21  # bytes that are parsed at a time
 _LARGE, _MANY_ROWS = 1 << 27, 10_000  # the bytes, and the rows in a block, from which a compiled kernel pays
+_RECURRING = 0.2  # more than first names have in common with surnames
 _OPEN_QUOTE = "is a quotation mark left open?"
 
 
@@ -72,13 +73,16 @@ def read_delimited(file: File, options: Options, is_header: IsHeader) -> Table:
     head = _head(file)
     shapes = {d: find_shape([_fields(line, d) for line in head], is_header, d == " ") for d in _delimiters(head)}
     delimiter = max(shapes, key=lambda d: (len(shapes[d].header or "") > 1, shapes[d].support))
+    notes = list(file.notes)
+    if delimiter == "\t" and " " in shapes and _spaces_separate_too(head, shapes["\t"], shapes[" "]):
+        delimiter = " "
+        notes.append("both tabs and spaces read as separators; a name with a space needs quotation marks")
     shape = shapes[delimiter]
     if not shape.width:
         raise file.fault(None, "found only comments and empty lines; expected a table")
     text = _Text(file, _single_spaces(file.utf8) if delimiter == " " else file.utf8, delimiter, shape)
     cells, n_comments = text.parse()
 
-    notes = list(file.notes)
     above = head[: shape.start - bool(shape.header)]
     if n_passed := n_comments + sum(any(_fields(line, delimiter)) for line in above):
         notes.append(f"comment and title lines passed over: {n_passed:,}")
@@ -224,6 +228,22 @@ def _delimiters(head: list[str]) -> str:
     rows = [line.split() for line in head if line.strip() and not line.lstrip().startswith(_COMMENT_MARKS)]
     numeric = all(len(row) == len(rows[0]) > 1 and all(map(is_number, row[:20])) for row in rows)
     return " " if rows and numeric else _DELIMITERS
+
+
+def _spaces_separate_too(head: list[str], tabs: Shape, spaces: Shape) -> bool:
+    """Whether ``Ann Bo<tab>work`` is three fields: the first two words share names, and the cells do not."""
+    if tabs.header or spaces.width <= tabs.width:
+        return False
+    lines = [line for line in head[tabs.start :] if line.strip() and not line.startswith(_COMMENT_MARKS)]
+    cells, words = ([_fields(line, delimiter) for line in lines] for delimiter in "\t ")
+    if any(len(row) != spaces.width for row in words):
+        return False
+
+    def shared(rows: list[list[str]]) -> float:
+        first, second = ({row[at] for row in rows if len(row) > at} for at in range(2))
+        return len(first & second) / max(min(len(first), len(second)), 1)
+
+    return shared(cells) == 0 and shared(words) >= _RECURRING
 
 
 def _fields(line: str, delimiter: str) -> list[str]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from gcfm.errors import InputError
 from gcfm.multiplex import Multiplex
 from gcfm.multiplex.limits import MAX_LAYERS, check_size
+from gcfm.readers.matching import node_positions
 from gcfm.readers.names import distinct_names, lookalikes, twins
 from gcfm.readers.numbers import as_text, text_column
 from gcfm.readers.roles import listed
@@ -86,9 +87,10 @@ class Draft:
 
     def add_nodes(self, names: Sequence[Hashable], columns: Mapping[str, NDArray]) -> NDArray[np.intp]:
         """Add a node table's nodes and attributes, and give its rows' positions. Names match as text."""
-        position = {str(node): at for at, node in enumerate(self.nodes)}
-        self.nodes = [*self.nodes, *(name for name in names if str(name) not in position)]
-        rows = np.array([position.setdefault(str(name), len(position)) for name in names], np.intp)
+        rows = node_positions(names, self.nodes)
+        new = np.flatnonzero(rows < 0)
+        rows[new] = len(self.nodes) + np.arange(len(new))
+        self.nodes = [*self.nodes, *(names[row] for row in new.tolist())]
         old = [(np.arange(len(column)), {name: column}) for name, column in self.attributes.items()]
         self.attributes = gathered_attributes(len(self.nodes), [*old, (rows, columns)])
         return rows

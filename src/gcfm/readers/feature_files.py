@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import zipfile
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,42 +19,36 @@ from gcfm.common.text import counted
 from gcfm.errors import InputError
 from gcfm.multiplex import Multiplex
 from gcfm.multiplex.features import Features
-from gcfm.readers.fixed import node_positions
+from gcfm.readers.matching import node_positions
+from gcfm.readers.numbers import CODE, is_number, with_gaps
+from gcfm.readers.options import DEFAULTS, Options
+from gcfm.readers.roles import listed
 
 _MATRIX_FILES = (".npy", ".npz", ".mtx", ".mtx.gz")
+_MOST_GRADES = 12  # different numbers that a column of categories may hold beside text, as in 1, 2, 3 and 4+
 
 
-def attach(network: Multiplex, given: Any) -> tuple[Multiplex, Features | None]:
+def attach(network: Multiplex, given: Any, options: Options = DEFAULTS) -> tuple[Multiplex, Features | None]:
     """The network, with any nodes that only the features know at its end, and the features in its order."""
     if given is None or isinstance(given, Features):
         return network, given
     if isinstance(given, str) and (given in network.attributes or (network.attributes and not os.path.exists(given))):
         given = [given]
     if isinstance(given, list | tuple) and given and all(isinstance(name, str) for name in given):
-        return network, Features.from_columns({name: _attribute(network, name) for name in given})
+        return _from_columns(network, {name: _attribute(network, name) for name in given})
     if isinstance(given, str | os.PathLike) and os.fspath(given).lower().endswith(_MATRIX_FILES):
         return _by_number(network, _load(Path(given)), given)
-    if isinstance(given, Mapping) and given and next(iter(given)) in set(network.nodes):
+    if isinstance(given, Mapping) and given and (node_positions(list(given), network.nodes) >= 0).any():
         return _by_name(network, list(given), _columns_of(list(given.values())))
-    if isinstance(given, str | os.PathLike | Mapping) or hasattr(given, "columns") or hasattr(given, "to_frame"):
+    if isinstance(given, str | os.PathLike | Mapping) or hasattr(given, "columns") or hasattr(given, "iloc"):
         from gcfm.readers.node_table import read_node_table
 
-        return _by_name(network, *read_node_table(_keyed(given, network), network.nodes))
+        return _by_name(network, *read_node_table(given, network.nodes, options))
     matrix = _numbers(given, "the features")
     if matrix.shape[0] != network.n_nodes:
         found = counted(matrix.shape[0], "row")
         raise InputError(f"the features have {found}; expected one for each of {counted(network.n_nodes, 'node')}")
     return network, Features.from_matrix(matrix)
-
-
-def _keyed(table: Any, network: Multiplex) -> Any:
-    """A pandas frame with its index of numbers made the key, if no column could be."""
-    if hasattr(table, "iloc") and table.ndim == 2 and not any(table.index.names):
-        nodes = set(map(str, network.nodes))
-        unique = (column for _, column in table.items() if column.dtype.kind != "f" and column.is_unique)
-        if not any(column.astype(str).isin(nodes).mean() > 0.5 for column in unique) and "node" not in table:
-            return table.rename_axis("node") if table.index.astype(str).isin(nodes).any() else table
-    return table
 
 
 def _attribute(network: Multiplex, name: str) -> NDArray:
@@ -81,7 +77,40 @@ def _by_name(
     for title, column in columns.items():
         spread[title] = np.full(network.n_nodes, None if column.dtype == object else np.nan, column.dtype)
         spread[title][at] = column
-    return network, Features.from_columns(spread)
+    return _from_columns(network, spread)
+
+
+def _from_columns(network: Multiplex, columns: Mapping[str, NDArray]) -> tuple[Multiplex, Features]:
+    """The network's notes say what each column was taken for."""
+    ready, kinds = dict(columns), dict[str, list[str]]()
+    for title, column in columns.items():
+        kind = "features read as numbers"
+        if column.dtype == object:
+            ready[title] = with_gaps([None if value is None else str(value) for value in column])
+            uses = Counter(filter(None, ready[title]))
+            _check_categories(title, list(uses))
+            shared = max(uses.values(), default=0) > 1
+            kind = "features read as categories" if shared else "columns ignored, as no two nodes share a value"
+        kinds.setdefault(kind, []).append(title)
+    notes = tuple(f"{kind}: {listed(titles)}" for kind, titles in kinds.items())
+    return replace(network, notes=network.notes + notes), Features.from_columns(ready)
+
+
+def _check_categories(title: str, values: list[str]) -> None:
+    """One slip makes text of a column of measurements, and as categories they would say next to nothing."""
+    numbers = [value for value in values if is_number(value)]
+    if 2 * len(numbers) <= len(values) or any(re.match(CODE, value) for value in numbers):
+        return
+    if len(numbers) == len(values) and any(set(value) & {",", "."} for value in numbers):
+        marked = next(value for value in numbers if set(value) & {",", "."})
+        raise InputError(
+            f"the feature {title} holds numbers such as {marked!r} as text; is the --decimal mark unclear?"
+        )
+    if _MOST_GRADES < len(numbers) < len(values):
+        slip = next(value for value in values if not is_number(value))
+        raise InputError(
+            f"the feature {title} holds numbers, but also {slip[:80]!r}; expected a number, or an empty cell"
+        )
 
 
 def _by_number(network: Multiplex, matrix: Any, path: Any) -> tuple[Multiplex, Features]:
@@ -106,8 +135,7 @@ def _by_number(network: Multiplex, matrix: Any, path: Any) -> tuple[Multiplex, F
 
 def _positions(network: Multiplex, names: Sequence[Hashable]) -> tuple[Multiplex, NDArray[np.intp]]:
     """Where each name is among the nodes, once those that are missing have been added."""
-    position = node_positions(network.nodes)
-    at = np.array([position.get(name, position.get(str(name), -1)) for name in names], np.intp)
+    at = node_positions(names, network.nodes)
     new = np.flatnonzero(at < 0)
     if len(new) == len(names):
         raise InputError(

@@ -21,12 +21,12 @@ def is_frame(source: Any) -> bool:
     return hasattr(source, "collect_schema") or (hasattr(source, "columns") and hasattr(source, "shape"))
 
 
-def frame_table(frame: Any, label: str = "the data frame", name: str = "0", keyed: bool = False) -> Table:
-    """A frame, or a dict of columns. An index of pandas comes first, if it holds names or is the key."""
+def frame_table(frame: Any, label: str = "the data frame", name: str = "0") -> Table:
+    """A frame, or a dict of columns. An index of pandas comes first, if it holds names."""
     if hasattr(frame, "iloc"):
         index = frame.index
         square = index.dtype.kind in "iu" and len(index) == frame.shape[1] > 1 and set(index) == set(frame.columns)
-        meaningful = any(index.names) or index.dtype.kind not in "iu" or square or keyed
+        meaningful = any(index.names) or index.dtype.kind not in "iu" or square
         levels = [index.get_level_values(at) for at in range(index.nlevels)] if meaningful else []
         named = [(level.name or "", level) for level in levels if level.name not in frame.columns]
         named += list(frame.items())

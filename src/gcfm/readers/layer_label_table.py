@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
-
-import numpy as np
-from numpy.typing import NDArray
 
 from gcfm.errors import InputError
 from gcfm.measures.labels import LayerLabels, codes
 from gcfm.multiplex import Multiplex
 from gcfm.readers.files import File
+from gcfm.readers.label_table import text_labels
+from gcfm.readers.matching import node_positions
 from gcfm.readers.options import DEFAULTS
 from gcfm.readers.roles import find
-from gcfm.readers.table import Column
 from gcfm.readers.tables import open_tables
 
 _ROLES = {
@@ -34,12 +31,12 @@ def read_layer_labels(path: Path, network: Multiplex) -> tuple[LayerLabels, int]
             raise table.fault(None, f"no {role} column; expected a header with node, layer and community")
         columns.append(table.column(at))
     node, layer, label = columns
-    names = [str(name) for name in network.nodes]
-    nodes, layers = _positions(node, names), _positions(layer, network.layer_names)
+    found = node_positions(node.texts(), network.nodes)
+    nodes, layers = found[node.index], node_positions(layer.texts(), network.layer_names)[layer.index]
     if (layers < 0).any():
         row = int(layers.argmin())
         raise table.fault(row, f"the network has no layer {layer.texts()[layer.index[row]]!r}")
-    labels = codes(np.array([None if text in ("", "-1") else text for text in label.texts()], object))[label.index]
+    labels = codes(text_labels(label.texts()))[label.index]
     known = nodes >= 0
     if not (labels[known] >= 0).any():
         raise InputError(f"{path} gives a label to none of the network's nodes, such as {network.nodes[0]!r}")
@@ -47,9 +44,4 @@ def read_layer_labels(path: Path, network: Multiplex) -> tuple[LayerLabels, int]
         rows = LayerLabels.from_rows(network, nodes[known], layers[known], labels[known])
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return rows, len(set(node.texts()) - set(names))
-
-
-def _positions(column: Column, names: Sequence[str]) -> NDArray[np.intp]:
-    position = {name: at for at, name in enumerate(names)}
-    return np.array([position.get(value, -1) for value in column.texts()], np.intp)[column.index]
+    return rows, int((found < 0).sum())

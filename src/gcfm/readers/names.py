@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -12,10 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from gcfm.readers.matching import as_printed
 from gcfm.readers.numbers import as_text
-
-# Spaces that do not break, and characters without width that pasting and joining files leave behind.
-_INVISIBLE = str.maketrans({"\xa0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
 
 
 def name_order(names: pa.Array) -> NDArray[np.intp]:
@@ -40,8 +37,7 @@ def lookalikes(names: Sequence[Hashable]) -> NDArray[np.int32] | None:
     if all(not isinstance(name, str) or name.isascii() for name in names):
         return None
     seen: dict[str, int] = {}
-    plain = (unicodedata.normalize("NFC", str(name).translate(_INVISIBLE)) for name in names)
-    numbers = np.array([seen.setdefault(name, len(seen)) for name in plain], np.int32)
+    numbers = np.array([seen.setdefault(name, len(seen)) for name in map(as_printed, names)], np.int32)
     return numbers if len(seen) < len(names) else None
 
 

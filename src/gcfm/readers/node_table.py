@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from gcfm.errors import InputError
 from gcfm.readers.files import File
 from gcfm.readers.frames import frame_table, is_frame
+from gcfm.readers.matching import as_printed, node_positions
 from gcfm.readers.numbers import is_number
 from gcfm.readers.options import DEFAULTS, Options
 from gcfm.readers.roles import find, key
@@ -43,14 +44,16 @@ def read_node_table(
     columns
         By name: float64 with NaN for gaps if all values are numbers, or else objects that are text or None.
     """
-    return node_columns(open_node_table(source, options), nodes)
+    if hasattr(source, "iloc") and source.ndim == 1:
+        source = source.to_frame("value" if source.name is None or key(str(source.name)) in _KEYS else source.name)
+    if hasattr(source, "iloc") and _is_keyed_by_index(source, nodes):
+        source = source.rename_axis("node") if source.index.nlevels == 1 and source.index.name is None else source
+    return node_columns(_open(source, options), nodes)
 
 
-def open_node_table(source: Any, options: Options = DEFAULTS) -> Table:
-    if hasattr(source, "to_frame") and hasattr(source, "index"):
-        source = source.rename_axis(source.index.name or "node").to_frame(source.name or "value")
+def _open(source: Any, options: Options) -> Table:
     if is_frame(source) or isinstance(source, Mapping):
-        return frame_table(source, "the node table", keyed=_is_keyed_by_index(source))
+        return frame_table(source, "the node table")
     if not (isinstance(source, str | os.PathLike | File) or hasattr(source, "read")):
         raise InputError(f"cannot read a {type(source).__name__} as a node table; expected a path or a data frame")
     file = source if isinstance(source, File) else File(source, options.encoding)
@@ -58,16 +61,29 @@ def open_node_table(source: Any, options: Options = DEFAULTS) -> Table:
     return min(tables, key=lambda table: (key(table.name) not in NODE_TABLE_NAMES, table.header is None))
 
 
-def _is_keyed_by_index(frame: Any) -> bool:
-    """Whole numbers in the index of a pandas frame are names, unless they only count rows or a column is the key."""
-    if not hasattr(frame, "iloc") or find([str(name) for name in frame.columns], _KEYS) is not None:
+def _is_keyed_by_index(frame: Any, nodes: Sequence[Hashable] | None) -> bool:
+    """Whether the index of a pandas frame holds the names, as no column does."""
+    if find([str(name) for name in frame.columns], _KEYS) is not None:
         return False
-    numbers_only = all(dtype.kind in "bf" for dtype in frame.dtypes)
-    return numbers_only or frame.shape[1] == 1 or not np.array_equal(frame.index, np.arange(len(frame)))
+    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+        return True
+    counts_rows = np.array_equal(frame.index, np.arange(len(frame)))
+    columns = [column for _, column in frame.iloc[:, :2].items() if column.dtype.kind not in "bf"]
+    if nodes is None:
+        return not (counts_rows and columns and frame.shape[1] > 1)
+    by_index, *by_column = ((node_positions(x.unique().tolist(), nodes) >= 0).sum() for x in (frame.index, *columns))
+    if by_column and max(by_column) >= max(by_index + (frame.shape[1] == 1), 1):
+        return False
+    if counts_rows and node_positions([0], nodes)[0] < 0:
+        raise InputError(
+            f"the table's index only counts its rows from 0, and the network has names such as {nodes[0]!r}; "
+            "put the names in a column called node, or in the index"
+        )
+    return True
 
 
 def node_columns(table: Table, nodes: Sequence[Hashable] | None) -> tuple[list[Hashable], dict[str, NDArray]]:
-    known = None if nodes is None else set(map(str, nodes))
+    known = None if nodes is None else set(map(as_printed, nodes))
     table = table.tidied()
     if table.header is None and table.n_rows and _starts_with_header(table, known):
         table = table.with_header().tidied()
@@ -97,7 +113,7 @@ def node_columns(table: Table, nodes: Sequence[Hashable] | None) -> tuple[list[H
 
 def _has_content(table: Table, at: int) -> bool:
     """Not the empty column after a trailing delimiter, nor the row numbers that pandas and R write under no name."""
-    if table.header is None or table.header[at]:
+    if table.header is None or (table.header[at] and table.header[at] != "Unnamed: 0"):
         return table.header is not None or any(table.sample(at))
     return at > 0 and any(table.sample(at))
 
@@ -105,10 +121,12 @@ def _has_content(table: Table, at: int) -> bool:
 def _starts_with_header(table: Table, known: set[str] | None) -> bool:
     """For a first row without a usual name. It is a header unless it resembles the other rows."""
     first = table.row(0)
-    if not table.typed_by_hand or (known is not None and first[0] in known):
+    if not table.typed_by_hand or (known is not None and as_printed(first[0]) in known):
         return False
     rest = replace(table, cells=[cells[1:] for cells in table.cells])
     columns = range(min(table.width, 50))
+    if any(first[at] and not is_number(first[at]) and first[at] in rest.sample(at) for at in columns[1:]):
+        return False
     if (
         known is not None
         or not first[0]
@@ -125,6 +143,6 @@ def _key_column(table: Table, header: list[str], known: set[str] | None) -> int:
     if known is None:
         return usual[0] if usual else 0
     candidates = [*usual, *range(min(table.width, 1 if usual else 2)), *filter(None, [find(header, ["label"])])]
-    shared = [len(known & set(table.sample(at))) for at in candidates]
+    shared = [len(known.intersection(map(as_printed, table.sample(at)))) for at in candidates]
     # A column of classes 0, 1, 2 shares names with the nodes too, so the usual key yields only to a much better match.
     return next(at for at, count in zip(candidates, shared, strict=True) if 2 * count >= max(shared))

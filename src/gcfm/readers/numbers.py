@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-GAPS = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "."])
+GAPS = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "?"])
 
 _PLAIN = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -81,6 +81,15 @@ def typed(values: Iterable[Any], decimal: str | None = None, semicolons: bool = 
         if not any(map(math.isnan, found.values())):
             return np.array([found.get(text, math.nan) for text in texts])
     return text_column(texts)
+
+
+def with_gaps(texts: Sequence[str | None]) -> NDArray[np.object_]:
+    """Names of categories, with None where a program wrote its word for a gap. Beside EU and AS, NA is no gap."""
+    used = set(filter(None, texts))
+    gaps = {text for text in used if text.lower() in GAPS and text != "none"}
+    if "NA" in gaps and used - gaps and all(re.fullmatch("[A-Z]{2}", text) for text in used - gaps):
+        gaps.remove("NA")
+    return text_column(None if text in gaps else text for text in texts)
 
 
 def text_column(texts: Iterable[str | None]) -> NDArray[np.object_]:

@@ -64,7 +64,7 @@ def _read_several(sources: list[Any], options: Options) -> Draft:
 
 def files_used(sources: Sequence[str | os.PathLike[str]]) -> list[Path]:
     """The files that reading these paths would open, as far as they exist."""
-    used: list[Path] = []
+    used = [Path("/dev/stdin")] if "-" in map(str, sources) else []
     for path in (Path(match) for source in sources if str(source) != "-" for match in _matches(source)):
         files, nodes, _ = _contents(path) if os.path.isdir(path) else ([path], None, [])
         used += [*files, *([nodes] if nodes else [])]

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -21,12 +19,12 @@ from gcfm.common.tables import Table
 from gcfm.errors import GcfmError, InputError
 from gcfm.example import example_path
 from gcfm.measures import agreement
-from gcfm.measures.labels import codes
 from gcfm.methods import METHODS, Method, resolve, run
 from gcfm.methods.options import Options
 from gcfm.multiplex import Multiplex
 from gcfm.readers import read
 from gcfm.readers.feature_files import attach
+from gcfm.readers.label_table import read_labels
 from gcfm.runs import executors
 
 _AGREEMENT = "nmi", "ami", "ari", "purity"
@@ -57,6 +55,13 @@ class Comparison:
         return describe_comparison(self.table)
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C stopped a comparison. Its attribute `comparison` holds the runs that had finished."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+
+
 def compare(
     network: Any,
     methods: Iterable[str | Method] | Mapping[str, str | Method] | None = None,
@@ -83,7 +88,7 @@ def compare(
     methods
         Names, or methods with other settings; in a mapping, its keys name the rows. By default, all of `METHODS`.
     truth
-        Known labels, which add NMI, AMI, ARI and purity: one per node, a mapping from node to label, or a file of the
+        Known labels, which add NMI, AMI, ARI and purity: one per node, a mapping from node to label, or a table of the
         two. They stay in this process, and no method sees them. Only the nodes that have edges are scored.
     n_communities, k_from_truth
         For the methods that need it: this number, or the number of known classes. With neither, they are not run.
@@ -93,6 +98,11 @@ def compare(
         For the methods that can use them.
     seeds, seed
         Each method runs this many times, with seeds that count up from that one.
+
+    Raises
+    ------
+    Interrupted
+        On Ctrl-C, with the runs that had finished.
     """
     network, chosen = read(network), _named(methods)
     known = None if truth is None else _known(network, truth)
@@ -121,18 +131,24 @@ def compare(
 
     rows: dict[int, dict[str, Any]] = {}
     options.report("Starting the methods", 0.0)
-    with closing(executors.completed(work, len(trials), executor, network, options)) as done:
+    with (
+        suppress(KeyboardInterrupt),
+        closing(executors.completed(work, len(trials), executor, network, options)) as done,
+    ):
         for number, future in done:
             rows[number] = _row(future, known, "from the truth" if k_from_truth else "given")
             options.report(f"{len(rows):,} of {len(trials):,} runs done", len(rows) / len(trials))
 
     measures = [*(_AGREEMENT if known is not None else ()), "modularity", "communities", "seconds"]
     words = ["k", *(["features"] if features is not None else []), "note"]
-    ordered = [rows[number] for number in range(len(trials))]
+    ordered = [rows.get(number, {"note": "interrupted"}) for number in range(len(trials))]
     runs: Table = {"method": [name for name, _ in trials], "seed": np.array([seed for _, seed in trials])}
     runs |= {name: np.array([row.get(name, np.nan) for row in ordered], np.float64) for name in measures}
     runs |= {name: [row.get(name, "") for row in ordered] for name in words}
-    return Comparison(_by_method(runs, len(seed_range), measures, words), runs)
+    comparison = Comparison(_by_method(runs, len(seed_range), measures, words), runs)
+    if len(rows) < len(trials):
+        raise Interrupted(comparison)
+    return comparison
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,15 +241,7 @@ def _named(methods: Any) -> dict[str, str | Method]:
 
 
 def _known(network: Multiplex, truth: Any) -> NDArray[np.intp]:
-    if isinstance(truth, str | os.PathLike):
-        from gcfm.readers.label_table import read_labels
-
-        truth = read_labels(Path(truth), network.nodes)[0]
-    elif hasattr(truth, "items"):
-        truth = np.fromiter(map(dict(truth.items()).get, network.nodes), object)
-    known = codes(truth)
-    if len(known) != network.n_nodes:
-        raise InputError(f"got {len(known):,} known labels for {network.n_nodes:,} nodes")
+    known = read_labels(truth, network.nodes)[0]
     if not (known[~network.isolated] >= 0).any():
         raise InputError("none of the network's nodes with edges has a known label")
     return known

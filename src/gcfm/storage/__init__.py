@@ -67,6 +67,6 @@ def _read(path: object, packed: zipfile.ZipFile, size: int) -> Result:
     if manifest["version"] > VERSION:
         raise InputError(
             f"{path} was saved by gcfm {manifest.get('written_by')} in format {manifest['version']}, and gcfm "
-            f"{__version__} reads up to format {VERSION}; upgrade with: pip install --upgrade gcfm"
+            f"{__version__} reads up to format {VERSION}; upgrade gcfm to open it"
         )
     return _READERS[manifest["version"]](archive)

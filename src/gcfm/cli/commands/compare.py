@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import gcfm
 from gcfm.cli import features, inputs, outputs, running
@@ -13,6 +14,9 @@ from gcfm.cli.stdout import emit
 from gcfm.errors import GcfmError
 from gcfm.methods import METHODS
 from gcfm.writers.formats import TABLE_FORMATS, format_of
+
+if TYPE_CHECKING:
+    from gcfm.runs.comparison import Comparison
 
 ABOUT = "run several methods, and tabulate their quality and time"
 
@@ -36,30 +40,46 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from gcfm.runs.comparison import Interrupted
+
     paths = {"table": args.output, "runs": args.each_run}
     places = {name: outputs.Destination(path, format_of(path, TABLE_FORMATS)) for name, path in paths.items() if path}
     read = [*inputs.paths(args), *features.paths(args), *([args.truth] if args.truth else [])]
     outputs.check_all(list(places.values()), read)
+    try:
+        comparison = _compared(args)
+    except Interrupted as stop:
+        if stop.comparison.table["runs"].any():  # half a table replaces no earlier file
+            _show(stop.comparison, {name: place for name, place in places.items() if not place.path.exists()})
+        raise
+    _show(comparison, places)
+    if not comparison.table["runs"].any():
+        raise GcfmError("no method gave a result")
+
+
+def _compared(args: Namespace) -> Comparison:
     with progress_bar() as progress:
-        comparison = gcfm.compare(
-            inputs.read(args),
+        network, attributes = features.read(args, inputs.read(args))
+        return gcfm.compare(
+            network,
             args.methods and ",".join(args.methods).replace(",", " ").split(),
             truth=args.truth,
             n_communities=args.k,
             k_from_truth=args.k_from_truth,
             k_for_all=args.k_for_all,
-            features=features.chosen(args),
+            features=attributes,
             seeds=args.seeds,
             progress=progress,
             **running.resources(args),
         )
+
+
+def _show(comparison: Comparison, places: dict[str, outputs.Destination]) -> None:
     try:
         for name, place in places.items():
             place.write(getattr(comparison, name))
     finally:
-        if outputs.STDOUT in paths.values():
+        if any(place.path == outputs.STDOUT for place in places.values()):
             print(comparison, file=sys.stderr)
         else:
             emit(f"{comparison}\n".encode())
-    if not comparison.table["runs"].any():
-        raise GcfmError("no method gave a result")

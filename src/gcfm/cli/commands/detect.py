@@ -9,7 +9,6 @@ from pathlib import Path
 import gcfm
 from gcfm.cli import features, inputs, outputs, running
 from gcfm.cli.progress import progress_bar
-from gcfm.readers.feature_files import attach
 from gcfm.report import summary
 
 ABOUT = "find communities, and write the table node,community,confidence"
@@ -41,7 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     outputs.check(args, [*inputs.paths(args), *features.paths(args), *filter(None, [args.truth, args.fixed])])
     with progress_bar() as progress:
-        network, attributes = attach(inputs.read(args), features.chosen(args))
+        network, attributes = features.read(args, inputs.read(args))
         outputs.check_network(args, network)
         truth = inputs.labels(args.truth, network)[0] if args.truth else None
         options = {name: getattr(args, name) for name in ("layer_weights", "resolution", "min_size", "fixed")}

@@ -41,7 +41,8 @@ def run(args: Namespace) -> None:
         partition, strangers = read_layer_labels(args.partition, network)
         nodes, labels = partition.node, partition.label
     else:
-        partition, strangers = inputs.labels(args.partition, network)
+        partition, unknown = inputs.labels(args.partition, network)
+        strangers = len(unknown)
         nodes = np.flatnonzero(partition >= 0)
         labels = partition[nodes]
     by_layer = gcfm.layer_modularity(network, partition, args.resolution).tolist()
