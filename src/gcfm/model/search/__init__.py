@@ -102,10 +102,21 @@ def _with_attributes(
         return None
     best = LastRound(choice, learner, sampler, fixed).with_attributes(attributes) if len(share) > 1 else None
     if propose:
-        start = replace(choice, labels=filled(fixed.settle(attributes.groups(k)), k, 1, fixed, attributes.z))
+        labels = filled(fixed.settle(attributes.groups(k)), k, 1, fixed, attributes.z)
+        start = replace(choice, labels=labels, verdict=_proposed(choice, options))
         rival = LastRound(start, learner, sampler, fixed).with_attributes(attributes, tuning.ANCHOR)
         best = rival if best is None or not choice.has_structure or rival.beats(best) else best
     return best if best and best.vote.information >= tuning.LEAST_INFORMATION else None
+
+
+def _proposed(choice: Choice, options: Options) -> str:
+    """The verdict on communities that the attributes proposed."""
+    if not choice.has_structure:
+        return "No community structure in the edges. The nodes are grouped by their attributes."
+    if not choice.labels.any():
+        return choice.verdict
+    number = "was given" if options.n_communities else "comes from the edges alone"
+    return f"The attributes proposed these communities, and the edges settled them. Their number {number}."
 
 
 def _keeping_all(start: Labels, membership: sp.csr_array) -> sp.csr_array:

@@ -144,6 +144,10 @@ def _best_level(finest: Target, sampler: Sampler) -> Choice:
         verdict = "The communities are small, and their borders uncertain. No broader ones are clearer."
         return Choice(finest.labels, verdict)
     labels = merge_unsupported(finest, sampler, needed=1 + triangles).labels
+    if margin < tuning.NARROW:
+        return Choice(
+            labels, "The edges support each border, but narrowly. Another seed may draw some of them elsewhere."
+        )
     return Choice(labels, "Each community stands apart from its neighbours, and no further split is supported.")
 
 
