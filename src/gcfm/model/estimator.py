@@ -45,8 +45,8 @@ class GCFM:
 
     width: int = 64
     depth: int = 2
-    pretraining_steps: int = 30
-    self_training_steps: int = 15
+    pretraining_steps: int = 20
+    self_training_steps: int = 12
     autoencoder: type[GraphConvAutoEncoder] = GraphConvAutoEncoder
     fusion: type[MultiscaleFusion] = MultiscaleFusion
     self_training: type[SelfTraining] = SelfTraining

@@ -88,6 +88,8 @@ FREE_VISITS = 1_000_000
 LEAST_SEEDS = 24
 # Splitting and merging stop once a round changes the number of communities by no more than this share.
 SETTLED = 0.03
+# If this share of the proposed communities holds, the next round splits twice.
+MOSTLY = 0.7
 # A community that keeps this share of its nodes through a round, and gains no more, is not split again.
 SAME = 0.95
 # Evidence, in nats, that a split needs beyond its cost if hidden edges show no structure: odds of about 50 to 1.

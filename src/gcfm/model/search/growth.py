@@ -18,13 +18,15 @@ def grow(learner: Learner, sampler: Sampler, report: Progress) -> Target:
     graph = learner.graph
     informative = learner.encoding.directions_above(2)
     n_seeds = max(2 * informative + 4, min(tuning.LEAST_SEEDS, graph.n_nodes // 16))
+    crowded = informative == learner.model.width  # every dimension is in use, so there are more communities than that
+    n_seeds = max(n_seeds, crowded * int(graph.n_nodes**0.5))
     seeds = centres.k_means(learner.z, min(n_seeds, graph.n_nodes // 3))
     first = target = _settle(intersect(graph.component, seeds), sampler)
     if target.k > 1:
         learner.self_train(target.membership)
 
-    # When every dimension is in use, or most splits have held, many communities are still to come: split into four.
-    hurry, triangles, to_go, done = informative == learner.model.width, np.inf, 0.3, False
+    # When most of the seeds or of the splits have held, many communities are still to come: split into four.
+    hurry, triangles, to_go, done = crowded and target.k > tuning.MOSTLY * n_seeds, np.inf, 0.3, False
     untried = np.ones(graph.n_nodes, bool)
     while not done:
         report("Splitting and merging", 0.8 - to_go)
@@ -34,7 +36,7 @@ def grow(learner: Learner, sampler: Sampler, report: Progress) -> Target:
         earlier, target = target, _settle(proposed, sampler, target.k)
         before, untried = earlier.k, _changed(earlier.labels, target.labels)
         done = target.k - before <= tuning.SETTLED * (before - graph.component.max())
-        hurry, to_go = target.k - before > 0.7 * (proposed.max() + 1 - before), to_go * 0.6
+        hurry, to_go = target.k - before > tuning.MOSTLY * (proposed.max() + 1 - before), to_go * 0.6
 
         # Layers that are unions of cliques also see communities as one, so ties would cut them up without end. They
         # give themselves away by triangles that splitting does not explain.
