@@ -63,7 +63,7 @@ def test_a_node_with_attributes_and_no_edges_is_placed_by_them(write):
     label = dict(zip(result.nodes, result.labels, strict=True))
     assert label["lone"] == label["j"] != label["a"]
     assert label["blank"] == -1
-    assert "nodes added from the features: 2" in result.network.notes
+    assert "nodes added from the features: 2, such as 'lone'" in result.network.notes
     assert (result.at_level(2).labels == result.labels).all()
 
 

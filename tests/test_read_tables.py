@@ -287,3 +287,13 @@ def test_tabs_and_spaces_may_be_mixed_between_names(write, text):
 )
 def test_names_between_tabs_keep_their_spaces(write, text):
     assert {"Ann Lee", "Ann Wu", "Bo Kim"} <= set(gcfm.read(write(text, "x.txt")).nodes)
+
+
+def test_layers_whose_names_print_alike_are_one(write):
+    assert gcfm.read(write("source,target,layer\na,b,caf\xe9\nb,c,cafe\u0301\n")).layer_names == ("caf\xe9",)
+
+
+def test_a_named_matrix_may_end_each_line_with_a_delimiter(write):
+    rows = [["", *"abcde"], *([a, *(str(int(a < b)) for b in "abcde")] for a in "abcde")]
+    network = gcfm.read(write("".join(",".join(row) + ",\n" for row in rows)))
+    assert (network.nodes, network.n_edges) == (tuple("abcde"), 10)

@@ -20,7 +20,7 @@ def labels(source, network=CHAIN):
     return read_labels(source, network.nodes)[0].tolist()
 
 
-@pytest.mark.parametrize("gap", ["", "NA", "N/A", "#N/A", "nan", "NULL", "None", "<NA>", "?", "-1"])
+@pytest.mark.parametrize("gap", ["", "NA", "N/A", "#N/A", "nan", "NULL", "None", "<NA>", "?", "-1", "#DIV/0!"])
 def test_a_word_for_a_gap_is_no_label(write, gap):
     assert labels(write(f"node,team\nAnn Lee,red\nBo,{gap}\nCy,{gap}\nZoë,blue\n")) == [0, -1, -1, 1]
 
@@ -39,6 +39,12 @@ def test_names_that_print_alike_are_matched_in_every_table(write):
     assert read_labels(table, CHAIN.nodes)[1] == []
     assert attach(CHAIN, table)[0].nodes == CHAIN.nodes
     assert gcfm.read({"source": NAMES[:-1], "target": NAMES[1:]}, nodes=table).nodes == CHAIN.nodes
+
+
+def test_labels_that_print_alike_are_one_and_a_slip_of_case_is_refused(write):
+    assert labels(write("node,team\nAnn Lee,caf\xe9\nBo,cafe\u0301\nCy,a\nZoë,A\n")) == [0, 0, 1, 2]
+    with pytest.raises(gcfm.InputError, match="differ only in case or spelling: 'red', 'RED'"):
+        labels(write("node,team\nAnn Lee,red\nBo,RED\n"))
 
 
 def test_labels_come_in_any_form():

@@ -113,7 +113,12 @@ class Draft:
         self.declared = True
 
     def merge_lookalikes(self) -> None:
-        """Make one node of names that no reader could tell apart. It keeps the first of the spellings."""
+        """Make one node, or layer, of names that no reader could tell apart. It keeps the first of the spellings."""
+        if (same := lookalikes(self.layers)) is not None:
+            first = np.unique(same, return_index=True)[1]
+            self.notes.append(f"layers merged with others whose names look the same: {len(same) - len(first):,}")
+            self.layers, self.layer = [self.layers[at] for at in first], same[self.layer]
+            self.directed = {int(same[at]): way for at, way in sorted(self.directed.items(), key=lambda x: x[1])}
         if (same := lookalikes(self.nodes)) is not None:
             first = np.unique(same, return_index=True)[1]
             self.notes.append(f"names merged with others that look the same: {len(same) - len(first):,}")

@@ -82,18 +82,21 @@ def _by_name(
 
 def _from_columns(network: Multiplex, columns: Mapping[str, NDArray]) -> tuple[Multiplex, Features]:
     """The network's notes say what each column was taken for."""
-    ready, kinds = dict(columns), dict[str, list[str]]()
+    from gcfm.readers.names import twins
+
+    ready, kinds, notes = dict(columns), dict[str, list[str]](), list(network.notes)
     for title, column in columns.items():
         kind = "features read as numbers"
         if column.dtype == object:
             ready[title] = with_gaps([None if value is None else str(value) for value in column])
             uses = Counter(filter(None, ready[title]))
             _check_categories(title, list(uses))
+            notes += twins(title, list(uses))
             shared = max(uses.values(), default=0) > 1
             kind = "features read as categories" if shared else "columns ignored, as no two nodes share a value"
         kinds.setdefault(kind, []).append(title)
-    notes = tuple(f"{kind}: {listed(titles)}" for kind, titles in kinds.items())
-    return replace(network, notes=network.notes + notes), Features.from_columns(ready)
+    notes += [f"{kind}: {listed(titles)}" for kind, titles in kinds.items()]
+    return replace(network, notes=tuple(notes)), Features.from_columns(ready)
 
 
 def _check_categories(title: str, values: list[str]) -> None:
@@ -141,13 +144,16 @@ def _positions(network: Multiplex, names: Sequence[Hashable]) -> tuple[Multiplex
         raise InputError(
             f"the features name none of the nodes: they have {names[0]!r}, the network {network.nodes[0]!r}"
         )
-    tally = {"nodes added from the features": len(new), "nodes with no features": network.n_nodes - len(at) + len(new)}
+    lacking = np.setdiff1d(np.arange(network.n_nodes), at)
+    tally = ("nodes added from the features", names, new), ("nodes with no features", network.nodes, lacking)
     at[new] = network.n_nodes + np.arange(len(new))
     attributes = {
         title: np.append(column, np.full(len(new), None if column.dtype == object else np.nan))
         for title, column in network.attributes.items()
     }
-    notes = network.notes + tuple(f"{what}: {count:,}" for what, count in tally.items() if count)
+    notes = network.notes + tuple(
+        f"{what}: {len(rows):,}, such as {of[rows[0]]!r}" for what, of, rows in tally if len(rows)
+    )
     return replace(
         network, nodes=network.nodes + tuple(names[i] for i in new.tolist()), notes=notes, attributes=attributes
     ), at

@@ -13,6 +13,7 @@ from gcfm.errors import InputError
 from gcfm.measures.labels import codes
 from gcfm.readers.frames import is_frame
 from gcfm.readers.matching import node_positions
+from gcfm.readers.names import near_pair
 from gcfm.readers.node_table import read_node_table
 from gcfm.readers.numbers import as_text, with_gaps
 from gcfm.readers.roles import find, listed
@@ -32,7 +33,7 @@ def read_labels(source: Any, nodes: Sequence[Hashable]) -> tuple[NDArray[np.intp
     elif isinstance(source, str | os.PathLike) or is_frame(source) or hasattr(source, "iloc"):
         what = str(source) if isinstance(source, str | os.PathLike) else "the table"
         names, columns = read_node_table(source, nodes)
-        values = text_labels(list(map(as_text, _label_column(columns, what).tolist())))
+        values = text_labels(list(map(as_text, _label_column(columns, what).tolist())), what)
     elif len(labels := codes(source)) == len(nodes):
         return labels, []
     else:
@@ -52,9 +53,12 @@ def read_labels(source: Any, nodes: Sequence[Hashable]) -> tuple[NDArray[np.intp
     return labels, [names[row] for row in np.flatnonzero(at < 0).tolist()]
 
 
-def text_labels(texts: Sequence[str]) -> NDArray[np.object_]:
-    """The cells of a column of labels, with None for those that give none."""
-    return with_gaps([None if text == "-1" else text for text in texts])
+def text_labels(texts: Sequence[str], what: str) -> NDArray[np.object_]:
+    """The cells of a column of labels, with None for those that give none. Single letters may differ by case."""
+    labels = with_gaps([None if text == "-1" else text for text in texts])
+    if pair := near_pair([label for label in dict.fromkeys(labels) if label and len(label) > 1]):
+        raise InputError(f"{what} has labels that differ only in case or spelling: {pair}; spell them alike, or apart")
+    return labels
 
 
 def _label_column(columns: Mapping[str, NDArray], what: str) -> NDArray:

@@ -36,7 +36,7 @@ def read_layer_labels(path: Path, network: Multiplex) -> tuple[LayerLabels, int]
     if (layers < 0).any():
         row = int(layers.argmin())
         raise table.fault(row, f"the network has no layer {layer.texts()[layer.index[row]]!r}")
-    labels = codes(text_labels(label.texts()))[label.index]
+    labels = codes(text_labels(label.texts(), str(path)))[label.index]
     known = nodes >= 0
     if not (labels[known] >= 0).any():
         raise InputError(f"{path} gives a label to none of the network's nodes, such as {network.nodes[0]!r}")

@@ -59,7 +59,7 @@ def _frame(table: Table, certain: bool) -> tuple[Table, list | None, list | None
         if not small or _has_empty_diagonal(table, 0) or (n > 2 and rows == [*map(list, zip(*rows, strict=True))]):
             return table, None, None
     beside = table.header is None and n == width - 1 and _all_numbers(table, 1) and not table.looks_numeric(0)
-    if beside and (not small or (n > 1 and _has_empty_diagonal(table, 1))):
+    if beside and table.row(0)[0] and (not small or (n > 1 and _has_empty_diagonal(table, 1))):
         return table, None, table.column(0).to_list()
     return None
 

@@ -42,21 +42,26 @@ def lookalikes(names: Sequence[Hashable]) -> NDArray[np.int32] | None:
 
 
 def twins(kind: str, names: Sequence[Hashable]) -> list[str]:
-    """Point out two names that may be meant as one, such as Ann and ann, or 7 and 7.0."""
+    """A note on `near_pair`, if there is one."""
+    pair = near_pair(names)
+    return [f"{kind} names that differ only in case or spelling are kept apart: {pair}"] if pair else []
+
+
+def near_pair(names: Sequence[Hashable]) -> str | None:
+    """Two names that may be meant as one, such as Ann and ann, or 7 and 7.0."""
     if not names or not isinstance(names[0], str):
-        return []
+        return None
     try:
         texts = pa.array(names, pa.string())
     except (pa.ArrowException, UnicodeError):
-        return []
+        return None
     plain = pc.utf8_lower(pc.utf8_normalize(texts, "NFKD") if pc.string_is_ascii(texts).false_count else texts)
     if pc.match_substring(plain, ".").true_count:
         plain = pc.replace_substring_regex(plain, r"\.0?$", "")
     if plain.equals(texts):
-        return []
+        return None
     group = pc.dictionary_encode(plain).indices.to_numpy()
     later = np.flatnonzero(group != np.arange(len(group)))
     if not len(later):
-        return []
-    one, other = names[group[later[0]]], names[later[0]]
-    return [f"{kind} names that differ only in case or spelling are kept apart: {one!r}, {other!r}"]
+        return None
+    return f"{names[group[later[0]]]!r}, {names[later[0]]!r}"

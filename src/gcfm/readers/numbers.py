@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.readers.matching import as_printed
+
 GAPS = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "?"])
 
 _PLAIN = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
@@ -20,6 +22,7 @@ _THOUSANDS = {
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '\u2019\xa0\u202f]\d{3})+(,\d*)?"),
 }
 CODE = r"^(0\d+|\d{16,})$"  # as a number it would lose its leading zeros or its last digits
+_SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 
@@ -86,10 +89,10 @@ def typed(values: Iterable[Any], decimal: str | None = None, semicolons: bool = 
 def with_gaps(texts: Sequence[str | None]) -> NDArray[np.object_]:
     """Names of categories, with None where a program wrote its word for a gap. Beside EU and AS, NA is no gap."""
     used = set(filter(None, texts))
-    gaps = {text for text in used if text.lower() in GAPS and text != "none"}
+    gaps = {text for text in used if (text.lower() in GAPS and text != "none") or _SHEET_ERROR.fullmatch(text)}
     if "NA" in gaps and used - gaps and all(re.fullmatch("[A-Z]{2}", text) for text in used - gaps):
         gaps.remove("NA")
-    return text_column(None if text in gaps else text for text in texts)
+    return text_column(None if not text or text in gaps else as_printed(text) for text in texts)
 
 
 def text_column(texts: Iterable[str | None]) -> NDArray[np.object_]:
