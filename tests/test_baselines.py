@@ -16,7 +16,7 @@ import gcfm
 from gcfm.baselines import CSNMF, MDLPA, PMM, GenLouvain, genlouvain, louvain
 from gcfm.baselines.mdlpa import Propagation
 from gcfm.baselines.modularity_matrix import ModularityMatrix
-from gcfm.methods import settings
+from gcfm.methods import memory
 from gcfm.methods.layers import Layers, pieces
 from gcfm.methods.options import Options
 from gcfm.methods.spectrum import Factor, Symmetric, leading
@@ -71,9 +71,9 @@ def test_a_bad_setting_is_named(kind, bad):
 
 @pytest.mark.parametrize("method", ["pmm", "csnmf", GenLouvain(coupling=1)])
 def test_a_run_past_the_limit_is_refused(method, monkeypatch):
-    monkeypatch.setattr(settings, "MOST_NUMBERS", 10)
+    monkeypatch.setattr(memory, "available", lambda: 10)
     monkeypatch.setattr(genlouvain, "_MOST_COUPLINGS", 10)
-    with pytest.raises(gcfm.InputError, match="stops at"):
+    with pytest.raises(gcfm.GcfmError, match=r"GiB is free|stops at"):
         gcfm.detect([cliques(4, 4)] * 2, 2, method=method)
 
 

@@ -11,3 +11,7 @@ class InputError(GcfmError, ValueError):
 
 class OutputError(GcfmError, OSError):
     """A result cannot be written where it was asked for."""
+
+
+class WorkerError(GcfmError, RuntimeError):
+    """The process or the cluster that was running a method was lost."""

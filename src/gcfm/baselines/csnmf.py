@@ -9,11 +9,12 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from gcfm.baselines.modularity_matrix import most_modular
+from gcfm.common.checks import one_of, real_number
 from gcfm.methods.layers import Layers, normalised
 from gcfm.methods.layerwise import Found, LayerwiseMethod, stage
 from gcfm.methods.membership import exactly, largest_shares
 from gcfm.methods.options import Options
-from gcfm.methods.settings import Auto, affordable, check_amount, check_choice, check_counts, check_memory
+from gcfm.methods.settings import Auto, affordable, check_counts, check_memory
 from gcfm.methods.spectrum import Block, Factor, Symmetric, inner, leading, row_blocks
 
 # An entry of zero could never grow again, and one much smaller than this has a subnormal square, which is slow.
@@ -58,8 +59,8 @@ class CSNMF(LayerwiseMethod):
 
     def __post_init__(self) -> None:
         if self.alpha != "auto":
-            check_amount("alpha", self.alpha)
-        check_choice("start", self.start, "spectral", "uniform")
+            real_number("alpha", self.alpha)
+        one_of("start", self.start, "spectral", "uniform")
         check_counts(self, "iterations")
 
     def fit(self, layers: Layers, options: Options, rng: np.random.Generator) -> Found:

@@ -11,7 +11,7 @@ from torch import nn
 
 from gcfm.baselines.infomax import Epoch, Infomax, bilinear, confusion, summary, uniform, zeros
 from gcfm.baselines.views import Views
-from gcfm.methods.settings import check_amount, check_choice
+from gcfm.common.checks import one_of, real_number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,9 +52,9 @@ class DMGI(Infomax):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_amount("dropout", self.dropout, below=1)
-        check_amount("consensus", self.consensus)
-        check_choice("attention", self.attention, True, False)
+        real_number("dropout", self.dropout, below=1)
+        real_number("consensus", self.consensus)
+        one_of("attention", self.attention, True, False)
 
     def model(self, views: Views, width: int, rng: np.random.Generator) -> nn.Module:
         return _Model(self, views, width, rng)

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from gcfm.baselines.louvain import maximise, with_count
 from gcfm.baselines.modularity_matrix import ModularityMatrix
+from gcfm.common.checks import one_of, real_number
 from gcfm.compute.partition import Labels, compact, indicator
 from gcfm.errors import InputError
 from gcfm.methods.layers import Layers
 from gcfm.methods.layerwise import Found, LayerwiseMethod
 from gcfm.methods.membership import GIVEN, vote_shares
 from gcfm.methods.options import Options
-from gcfm.methods.settings import Auto, affordable, check_amount, check_choice, check_counts
+from gcfm.methods.settings import Auto, affordable, check_counts
 from gcfm.result.shares import likeliest, siding_with
 
 _MOST_COUPLINGS = 10**8
@@ -63,9 +64,9 @@ class GenLouvain(LayerwiseMethod):
 
     def __post_init__(self) -> None:
         check_counts(self, "restarts", "passes")
-        check_choice("layer_order", self.layer_order, "categorical", "ordinal")
+        one_of("layer_order", self.layer_order, "categorical", "ordinal")
         if self.coupling is not None:
-            check_amount("coupling", self.coupling)
+            real_number("coupling", self.coupling)
         elif self.layer_order == "ordinal":
             raise InputError("ordinal layers need a coupling; without one, a node has the same community in all layers")
 

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 
 from gcfm.baselines.infomax import Epoch, Infomax, bilinear, confusion, summary, uniform, zeros
 from gcfm.baselines.views import Views
+from gcfm.common.checks import real_number
 from gcfm.compute.constant import Constant
 from gcfm.errors import InputError
-from gcfm.methods.settings import check_amount
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +52,7 @@ class HDMI(Infomax):
             if not isinstance(terms := getattr(self, name), tuple | list) or len(terms) != 3:
                 raise InputError(f"{name} must be three numbers, not {terms!r}")
             for term in terms:
-                check_amount(f"each of {name}", term)
+                real_number(f"each of {name}", term)
 
     def model(self, views: Views, width: int, rng: np.random.Generator) -> nn.Module:
         return _Model(self, views, width, rng)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from gcfm.baselines.views import Views
-from gcfm.common.checks import whole_number
+from gcfm.common.checks import real_number, whole_number
 from gcfm.compute.device import find_device
 from gcfm.compute.optimiser import Adam
 from gcfm.methods.inputs import attributes, structure
@@ -20,7 +20,7 @@ from gcfm.methods.k_means import k_means
 from gcfm.methods.layers import Layers
 from gcfm.methods.layerwise import Found, LayerwiseMethod, stage, unit_rows
 from gcfm.methods.options import Options
-from gcfm.methods.settings import Auto, affordable, check_amount, check_counts, check_memory
+from gcfm.methods.settings import Auto, affordable, check_counts, check_memory
 
 # Adam moves a weight by about the rate in each epoch, so the fewer the epochs, the higher the rate has to be.
 _RATE_TIMES_EPOCHS = 0.75
@@ -76,7 +76,7 @@ class Infomax(LayerwiseMethod):
         check_counts(self, "width", "epochs", "restarts")
         whole_number("patience", self.patience, 1)
         for name in "self_loop", "weight_decay", *([] if self.rate == "auto" else ["rate"]):
-            check_amount(name, getattr(self, name))
+            real_number(name, getattr(self, name))
 
     @abstractmethod
     def model(self, views: Views, width: int, rng: np.random.Generator) -> nn.Module:

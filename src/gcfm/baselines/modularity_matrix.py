@@ -10,7 +10,8 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.compute.partition import indicator
-from gcfm.methods.layers import LIGHTEST, Layers, Slice, block_diagonal, contracted
+from gcfm.methods.layers import Layers, Slice, block_diagonal, contracted
+from gcfm.multiplex.weights import LIGHTEST
 from gcfm.result.shares import likeliest
 
 

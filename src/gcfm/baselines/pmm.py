@@ -9,11 +9,12 @@ from typing import ClassVar
 import numpy as np
 
 from gcfm.baselines.modularity_matrix import ModularityMatrix, most_modular
+from gcfm.common.checks import one_of
 from gcfm.methods.k_means import k_means
 from gcfm.methods.layers import Layers, Slice
 from gcfm.methods.layerwise import Found, LayerwiseMethod, stage, unit_rows
 from gcfm.methods.options import Options
-from gcfm.methods.settings import Auto, check_choice, check_counts, check_memory
+from gcfm.methods.settings import Auto, check_counts, check_memory
 from gcfm.methods.spectrum import Factor, Symmetric, leading
 
 
@@ -53,7 +54,7 @@ class PMM(LayerwiseMethod):
 
     def __post_init__(self) -> None:
         check_counts(self, "directions", "restarts")
-        check_choice("unit_rows", self.unit_rows, True, False, "auto")
+        one_of("unit_rows", self.unit_rows, True, False, "auto")
 
     def fit(self, layers: Layers, options: Options, rng: np.random.Generator) -> Found:
         n, k = layers.n_nodes, options.n_communities or 1

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from gcfm.compute.constant import Constant, Matrix
-from gcfm.methods.layers import Layers, normalised, tempered
+from gcfm.methods.layers import Layers, normalised
 
 # A layer that touches this share of the nodes takes in all of them, as published. A thinner one keeps to its own, so
 # that the cost follows the edges.
@@ -39,7 +39,7 @@ class Views:
         self.n, self.device, self.x, self.each = layers.n_nodes, device, Constant(x, device), list[View]()
         widest = max(layers, key=lambda layer: len(layer.nodes))  # it also holds the nodes that have only attributes
         for layer in layers:
-            matrix, nodes, rows = tempered(layer).tocoo(), None, self.x
+            matrix, nodes, rows = layer.tempered().tocoo(), None, self.x
             if layer is widest or len(layer.nodes) >= _WIDE * self.n:
                 matrix = sp.coo_array((matrix.data, (layer.nodes[matrix.row], layer.nodes[matrix.col])), (self.n,) * 2)
             else:

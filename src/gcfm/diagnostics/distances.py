@@ -7,7 +7,8 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.diagnostics.graph import Graph
-from gcfm.measures.encoding import normalised, pairs
+from gcfm.measures.encoding import normalised
+from gcfm.multiplex.weights import pairs
 from gcfm.result import Result
 
 _SAMPLE = 2000  # nodes of each layer

@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gcfm.measures.encoding import pairs
 from gcfm.measures.labels import distinct
 from gcfm.multiplex import Layer
+from gcfm.multiplex.weights import added_up, pairs, tempered
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +27,7 @@ class Graph:
     def of(cls, layer: Layer) -> Graph:
         """Weights are tempered, so that a few heavy edges neither decide a test nor drown it."""
         u, v, w = pairs(layer)
-        if len(w) and w.min() < w.max():
-            w = np.copysign(np.log1p(np.abs(w) / max(np.median(np.abs(w)), 1e-100)), w)
-            w /= np.abs(w).mean()
-        return cls.from_pairs(u, v, w)
+        return cls.from_pairs(u, v, tempered(w) if len(w) and w.min() < w.max() else w)
 
     @classmethod
     def from_pairs(cls, u: NDArray, v: NDArray, weight: NDArray) -> Graph:
@@ -40,10 +37,9 @@ class Graph:
 
     @classmethod
     def sum(cls, graphs: Sequence[Graph], weights: NDArray) -> Graph:
-        keys = np.concatenate([g.nodes[g.u].astype(np.int64) << 32 | g.nodes[g.v] for g in graphs])
-        key, pair = np.unique(keys, return_inverse=True)
-        weight = np.bincount(pair, np.concatenate([g.weight * w for g, w in zip(graphs, weights, strict=True)]))
-        return cls.from_pairs(key >> 32, key.astype(np.int32), weight / (np.abs(weight).mean() or 1))
+        parts = [(g.nodes[g.u], g.nodes[g.v], g.weight * w) for g, w in zip(graphs, weights, strict=True)]
+        u, v, weight = added_up(*map(np.concatenate, zip(*parts, strict=True)))
+        return cls.from_pairs(u, v, weight / (np.abs(weight).mean() or 1))
 
     def only(self, edges: NDArray[np.bool_]) -> Graph:
         """Some of the edges, among the same nodes."""

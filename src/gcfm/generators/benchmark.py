@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gcfm.common.checks import whole_number
+from gcfm.common.checks import real_number, whole_number
 from gcfm.errors import InputError
 from gcfm.generators.blocks import Pairs, block_edges
 from gcfm.multiplex import Multiplex
@@ -82,9 +81,8 @@ class Frame:
         n, layers = int(self.n_nodes), whole_number("the number of layers", self.n_layers, 1)
         noisy = whole_number("the number of noise layers", self.noise_layers, 0)
         if self.noise_degree is not None:
-            number("the mean degree of noise layers", self.noise_degree, 0, n - 1)
-        if number("the share of absent nodes", self.absent, 0, 1) == 1:
-            raise InputError("the share of absent nodes must be below 1, or no edge is left")
+            real_number("the mean degree of noise layers", self.noise_degree, 0, n - 1)
+        real_number("the share of absent nodes", self.absent, below=1)
         check_size(n, layers + noisy)
         if n * (layers + noisy) > LARGEST:
             raise InputError(
@@ -118,9 +116,3 @@ class Frame:
         names = [f"layer{s + 1}" for s in range(self.n_layers)] + [f"noise{s + 1}" for s in range(self.noise_layers)]
         network = Multiplex.from_layers(range(n), names, rows(), directed=False)
         return Benchmark(network, labels.astype(np.int32), by_layer)
-
-
-def number(what: str, value: object, least: float, most: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
-        raise InputError(f"{what} must be a number from {least:,} to {most:,}, not {value!r}")
-    return float(value)

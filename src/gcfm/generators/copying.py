@@ -7,10 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gcfm.common.checks import whole_number
+from gcfm.common.checks import real_number, whole_number
 from gcfm.common.text import counted
 from gcfm.errors import InputError
-from gcfm.generators.benchmark import LARGEST, Benchmark, Frame, number
+from gcfm.generators.benchmark import LARGEST, Benchmark, Frame
 from gcfm.generators.blocks import block_edges
 
 _MOST_SWEEPS = 100
@@ -63,12 +63,12 @@ def bazzi(
     (3, 300)
     """
     n = whole_number("the number of nodes", n_nodes, 2)
-    k = int(number("the number of communities", whole_number("the number of communities", n_communities, 1), 1, n))
-    mixing = number("the mixing", mixing, 0, 1)
-    high = number("the maximum degree", min(70, n - 1) if max_degree is None else max_degree, 0.001, n - 1)
-    low = number("the minimum degree", min_degree, 0.001, high)
-    exponent = number("the degree exponent", degree_exponent, 0, 10)
-    concentration = number("the concentration", concentration, 0.001, LARGEST)
+    k = int(real_number("the number of communities", whole_number("the number of communities", n_communities, 1), 1, n))
+    mixing = real_number("the mixing", mixing, 0, 1)
+    high = real_number("the maximum degree", min(70, n - 1) if max_degree is None else max_degree, 0.001, n - 1)
+    low = real_number("the minimum degree", min_degree, 0.001, high)
+    exponent = real_number("the degree exponent", degree_exponent, 0, 10)
+    concentration = real_number("the concentration", concentration, 0.001, LARGEST)
     mean = _power_law((np.arange(100_000) + 0.5) / 100_000, low, high, exponent).mean()
     frame = Frame(n, n_layers, mean, noise_layers, noise_degree, absent)
     steps = n_layers - 1
@@ -76,7 +76,7 @@ def bazzi(
         raise InputError(
             f"the chance of copying must be one number, or if temporal a list of {counted(steps, 'number')}"
         )
-    chances = [number("the chance of copying", p, 0, 1) for p in np.ravel(np.asarray(copying, object))]
+    chances = [real_number("the chance of copying", p, 0, 1) for p in np.ravel(np.asarray(copying, object))]
 
     rng = np.random.default_rng(whole_number("the seed", seed, 0))
     shares = rng.dirichlet(np.full(k, concentration), n_layers)

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gcfm.common.checks import whole_number
+from gcfm.common.checks import real_number, whole_number
 from gcfm.compute.partition import members
 from gcfm.errors import InputError
-from gcfm.generators.benchmark import Benchmark, Frame, number
+from gcfm.generators.benchmark import Benchmark, Frame
 from gcfm.generators.blocks import Pairs
 from gcfm.generators.wiring import Wiring, exchanged
 
@@ -73,19 +73,19 @@ def mlfr(
     (3, 0.4)
     """
     n = whole_number("the number of nodes", n_nodes, 2 * _SMALLEST_COMMUNITY)
-    mixing = number("the mixing", mixing, 0, 1)
-    mean = number("the mean degree", mean_degree, 1, n - 1)
+    mixing = real_number("the mixing", mixing, 0, 1)
+    mean = real_number("the mean degree", mean_degree, 1, n - 1)
     frame = Frame(n, n_layers, mean, noise_layers, noise_degree, absent)
     if max_degree is None:
         max_degree = int(max(min(3 * mean, n / 4), np.ceil(mean)))
-    number("the maximum degree", whole_number("the maximum degree", max_degree, 1), mean, n - 1)
-    size_exponent = number("the size exponent", size_exponent, 0, 10)
-    overlap = np.arange(1, n_layers + 1) ** -number("the overlap exponent", overlap_exponent, 0, 10)
-    degree_exchange = number("the chance of a degree exchange", degree_exchange, 0, 1)
-    membership_exchange = number("the chance of a membership exchange", membership_exchange, 0, 1)
+    real_number("the maximum degree", whole_number("the maximum degree", max_degree, 1), mean, n - 1)
+    size_exponent = real_number("the size exponent", size_exponent, 0, 10)
+    overlap = np.arange(1, n_layers + 1) ** -real_number("the overlap exponent", overlap_exponent, 0, 10)
+    degree_exchange = real_number("the chance of a degree exchange", degree_exchange, 0, 1)
+    membership_exchange = real_number("the chance of a membership exchange", membership_exchange, 0, 1)
 
     rng = np.random.default_rng(whole_number("the seed", seed, 0))
-    degree = _degrees(n, mean, max_degree, number("the degree exponent", degree_exponent, 0, 10), rng)
+    degree = _degrees(n, mean, max_degree, real_number("the degree exponent", degree_exponent, 0, 10), rng)
     inside = np.floor((1 - mixing) * degree + rng.random(n)).astype(np.int32)
     outside = degree - inside
     need = _size_for(inside)

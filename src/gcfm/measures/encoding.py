@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from gcfm.common.text import counted
 from gcfm.errors import InputError
-from gcfm.multiplex import Layer, Multiplex
+from gcfm.multiplex import Multiplex
+from gcfm.multiplex.weights import pairs
 
 
 def encoding_distance(
@@ -68,17 +69,6 @@ def encoding_bound(
     return {**terms, "bound": terms["degree"] + terms["common"] + terms["other"]}
 
 
-def pairs(layer: Layer) -> tuple[NDArray, NDArray, NDArray[np.float64]]:
-    """A layer without direction: both ends and the weight of each linked pair, scaled to a mean absolute value of 1."""
-    u, v, w = layer.source, layer.target, layer.weight / np.abs(layer.weight).max(initial=0)
-    if layer.directed:
-        key, pair = np.unique(np.minimum(u, v).astype(np.int64) << 32 | np.maximum(u, v), return_inverse=True)
-        u, v, w = (key >> 32).astype(np.int32), key.astype(np.int32), np.bincount(pair, w, len(key))
-    if not w.all():
-        u, v, w = u[w != 0], v[w != 0], w[w != 0]
-    return u, v, w / np.abs(w).mean() if len(w) else w
-
-
 def normalised(u: NDArray, v: NDArray, w: NDArray, n: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The entries of P: each node's weight for itself, and each pair's for one another."""
     own = 1 / (1 + np.bincount(u, np.abs(w), n) + np.bincount(v, np.abs(w), n))
@@ -87,9 +77,7 @@ def normalised(u: NDArray, v: NDArray, w: NDArray, n: int) -> tuple[NDArray[np.f
 
 def _convolution(network: Multiplex, layer: int | str) -> tuple[NDArray[np.float64], sp.csr_array]:
     """The diagonal of a layer's P, and the rest of it."""
-    if not isinstance(layer, str) and layer not in range(network.n_layers):
-        raise InputError(f"there is no layer at position {layer!r} among {counted(network.n_layers, 'layer')}")
-    u, v, w = pairs(network.layers[network.layer_index(layer) if isinstance(layer, str) else layer])
+    u, v, w = pairs(network.layers[network.layer_index(layer)])
     own, entries = normalised(u, v, w, network.n_nodes)
     half = sp.csr_array((entries, (u, v)), shape=(network.n_nodes,) * 2)
     return own, half + half.T

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.common.checks import real_number
 from gcfm.common.text import counted
 from gcfm.errors import InputError
 from gcfm.measures.labels import LayerLabels, codes, distinct
@@ -60,8 +61,7 @@ def modularity(
     >>> round(modularity(triangles, [0, 0, 0, 1, 1, 1]), 6)
     0.5
     """
-    if not 0 <= coupling < np.inf:
-        raise InputError(f"the coupling must be a finite number that is not negative, not {coupling!r}")
+    coupling = real_number("the coupling", coupling)
     rows = LayerLabels.of(network, labels)
     scores = layer_modularity(network, rows or labels, resolution)
     coupled = network.n_nodes * (network.n_layers - 1) * (2 if ordinal else network.n_layers)

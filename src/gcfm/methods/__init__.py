@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar, Protocol, runtime_checkable
+from typing import ClassVar, Protocol, runtime_checkable
 
 from gcfm.errors import InputError
+from gcfm.methods.options import Options
+from gcfm.multiplex import Multiplex
+from gcfm.result import Result
 
-if TYPE_CHECKING:
-    from gcfm.methods.options import Options
-    from gcfm.multiplex import Multiplex
-    from gcfm.result import Result
+__all__ = ["METHODS", "Method", "Options"]
 
 METHODS = {
     "gcfm": ("gcfm.model", "GCFM"),

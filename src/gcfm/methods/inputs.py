@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from sklearn.preprocessing import normalize
 
 from gcfm.compute.constant import Matrix
-from gcfm.methods.layers import Layers, normalised, tempered
+from gcfm.methods.layers import Layers, normalised
 from gcfm.methods.layerwise import unit_rows
 from gcfm.methods.spectrum import Symmetric, leading
 from gcfm.multiplex.features import Features
@@ -29,6 +29,6 @@ def structure(layers: Layers, k: int, rng: np.random.Generator, report: Callable
     Its k columns are those that the theory of spectral clustering calls for. Further ones would be noise, and yet as
     smooth over the edges as the signal, so that infomax could not tell them from it.
     """
-    total = layers.total([tempered(layer) for layer in layers])
+    total = layers.total([layer.tempered() for layer in layers])
     _, vectors = leading(Symmetric(layers.n_nodes, normalised(total, total.sum() / layers.n_nodes)), k, rng, report)
     return unit_rows(vectors)

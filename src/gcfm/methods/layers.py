@@ -12,9 +12,7 @@ from numpy.typing import NDArray
 
 from gcfm.methods.options import Options
 from gcfm.multiplex import Multiplex
-
-# Keeps a weight that is negligible beside its layer's largest from becoming zero, or its square from doing so.
-LIGHTEST = 1e-100
+from gcfm.multiplex.weights import LIGHTEST, tempered
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +41,12 @@ class Slice:
     @property
     def symmetric(self) -> sp.csr_array:
         return (self.arcs + self.arcs.T) / 2 if self.directed else self.arcs
+
+    def tempered(self) -> sp.csr_array:
+        """Undirected, with tempered weights. An unweighted layer stays as it is."""
+        matrix = self.symmetric.copy()
+        matrix.data = tempered(matrix.data)
+        return matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,11 +120,3 @@ def pieces(costs: NDArray, most: float = 4e6) -> Iterator[slice]:
     """Consecutive ranges that cost about `most` each. A kernel takes one at a time, so that Ctrl-C is heard."""
     behind = np.cumsum(costs, dtype=np.float64) // most
     return (slice(*ends) for ends in pairwise([0, *(np.flatnonzero(np.diff(behind)) + 1).tolist(), len(costs)]))
-
-
-def tempered(layer: Slice) -> sp.csr_array:
-    """Undirected, with weights log(1 + w / median) scaled to a mean of 1. An unweighted layer stays as it is."""
-    matrix = layer.symmetric.copy()
-    matrix.data = np.log1p(matrix.data / np.median(matrix.data))
-    matrix.data /= matrix.data.mean()
-    return matrix

@@ -52,7 +52,7 @@ class LayerwiseMethod(ABC):
             if not self.signed and network.layers[layer.index].signed:
                 raise InputError(
                     f"the method {self.name} cannot use negative weights, which layer "
-                    f"{network.layer_names[layer.index]!r} has; pmm and genlouvain can"
+                    f"{network.layer_names[layer.index]!r} has; gcfm, pmm and genlouvain can"
                 )
         with thread_budget(options.threads), on_compile(options.report):
             found = self.fit(layers, options, np.random.default_rng(options.seed))

@@ -200,15 +200,19 @@ class Multiplex:
         """The sparse adjacency matrix of a layer, chosen by position or name. It is symmetric if undirected."""
         from scipy.sparse import csr_array
 
-        edges = self.layers[self.layer_index(layer) if isinstance(layer, str) else layer]
+        edges = self.layers[self.layer_index(layer)]
         matrix = csr_array((edges.weight, (edges.source, edges.target)), shape=(self.n_nodes, self.n_nodes))
         return matrix if edges.directed else matrix + matrix.T
 
-    def layer_index(self, name: str) -> int:
-        """The position of the layer with this name."""
-        if name not in self.layer_names:
-            raise InputError(f"there is no layer {name!r}; the layers are {', '.join(self.layer_names)}")
-        return self.layer_names.index(name)
+    def layer_index(self, layer: int | str) -> int:
+        """The position of a layer that is given by name or by position."""
+        if isinstance(layer, str):
+            if layer not in self.layer_names:
+                raise InputError(f"there is no layer {layer!r}; the layers are {', '.join(self.layer_names)}")
+            return self.layer_names.index(layer)
+        if layer not in range(self.n_layers):
+            raise InputError(f"there is no layer at position {layer!r} among {counted(self.n_layers, 'layer')}")
+        return int(layer)
 
     def _repr_html_(self) -> str:
         from gcfm.report.display import network_html

@@ -20,7 +20,7 @@ from gcfm.errors import InputError
 from gcfm.measures.quality import combined, layer_modularity
 from gcfm.multiplex import Multiplex
 from gcfm.result.hierarchy import Hierarchy
-from gcfm.result.shares import likeliest, siding_with
+from gcfm.result.shares import among, likeliest, siding_with
 from gcfm.result.stability import Stability
 
 if TYPE_CHECKING:
@@ -110,9 +110,7 @@ class Result:
         labels, confidence, vectors = np.full(n, -1), np.zeros(n), np.zeros((n, embedding.shape[1]), np.float32)
         labels[placed], vectors[placed] = own, embedding
         confidence[placed] = np.maximum.reduceat(kept.data, kept.indptr[:-1])
-        starts = np.zeros(n + 1, kept.indptr.dtype)
-        starts[placed + 1] = count
-        membership = sp.csr_array((kept.data, kept.indices, starts.cumsum(out=starts)), shape=(n, kept.shape[1]))
+        membership = among(n, placed, kept)
         membership.eliminate_zeros()
         weights = layer_weights / layer_weights.max()
         by_layer = layer_modularity(network, labels)
@@ -183,7 +181,7 @@ class Result:
 
     @cached_property
     def _layer_table(self) -> Table:
-        from gcfm.diagnostics import layer_table
+        from gcfm.diagnostics.layers import layer_table
 
         return layer_table(self)
 
@@ -193,7 +191,7 @@ class Result:
         The encoding is the `embedding`, so two layers are near if they link each node to the same kind of neighbours.
         The mean is exact for layers of up to 2,000 nodes, and else estimated from at least about that many of each.
         """
-        from gcfm.diagnostics import layer_distances
+        from gcfm.diagnostics.distances import layer_distances
 
         return layer_distances(self)
 
@@ -211,7 +209,7 @@ class Result:
         main_layer
             The layer that does most to hold it together; None if it has no edge inside.
         """
-        from gcfm.diagnostics import community_table
+        from gcfm.diagnostics.communities import community_table
 
         return community_table(self)
 
@@ -229,7 +227,7 @@ class Result:
         modularity
             What the community adds to the layer's modularity.
         """
-        from gcfm.diagnostics import support_table
+        from gcfm.diagnostics.communities import support_table
 
         return support_table(self)
 
@@ -245,7 +243,7 @@ class Result:
         stability
             Only for a consensus: see `Stability.node`.
         """
-        from gcfm.diagnostics import node_table
+        from gcfm.diagnostics.nodes import node_table
 
         return node_table(self)
 
@@ -262,7 +260,7 @@ class Result:
         share, edges
             That weight as a share of its positive weight in the layer, and its number of edges there.
         """
-        from gcfm.diagnostics import side_table
+        from gcfm.diagnostics.nodes import side_table
 
         return side_table(self, nodes)
 
@@ -271,7 +269,7 @@ class Result:
 
         That takes two edges and over half of its weight, in a layer that is neither noise nor of a different structure.
         """
-        from gcfm.diagnostics import switch_table
+        from gcfm.diagnostics.nodes import switch_table
 
         return switch_table(self)
 

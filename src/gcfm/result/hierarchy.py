@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.errors import InputError
+from gcfm.result.shares import among
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,10 +68,9 @@ class Hierarchy:
 
     def spread_over(self, rows: NDArray[np.intp], n_nodes: int) -> Hierarchy:
         """The same hierarchy among more nodes, of which the present ones are `rows`, in rising order."""
-        leaf, count = np.full(n_nodes, -1, np.int32), np.zeros(n_nodes + 1, np.intp)
-        leaf[rows], count[rows + 1] = self.leaf, np.diff(self.membership.indptr)
-        parts = self.membership.data.astype(np.float32), self.membership.indices, count.cumsum()
-        return replace(self, leaf=leaf, membership=sp.csr_array(parts, shape=(n_nodes, self.membership.shape[1])))
+        leaf = np.full(n_nodes, -1, np.int32)
+        leaf[rows] = self.leaf
+        return replace(self, leaf=leaf, membership=among(n_nodes, rows, self.membership.astype(np.float32, copy=False)))
 
     def __repr__(self) -> str:
         return f"Hierarchy({self.n_communities[-1]:,} to {self.n_communities[0]:,} communities)"

@@ -32,3 +32,10 @@ def largest(matrix: sp.csr_array) -> tuple[NDArray[np.intp], NDArray[np.float64]
     column[rows] = likeliest(matrix[rows])
     value[rows] = np.maximum.reduceat(matrix.data, matrix.indptr[rows])
     return column, value
+
+
+def among(n_nodes: int, rows: NDArray[np.intp], matrix: sp.csr_array) -> sp.csr_array:
+    """The matrix with a row for each node: its own at `rows`, which must rise, and empty ones elsewhere."""
+    starts = np.zeros(n_nodes + 1, matrix.indptr.dtype)
+    starts[rows + 1] = np.diff(matrix.indptr)
+    return sp.csr_array((matrix.data, matrix.indices, starts.cumsum(out=starts)), shape=(n_nodes, matrix.shape[1]))

@@ -13,6 +13,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcfm.common.progress import COMPILING
+from gcfm.compute.partition import Labels
 from gcfm.errors import OutputError
 from gcfm.measures import ami
 from gcfm.methods import Method, run
@@ -60,7 +61,7 @@ class _Shelf:
     """The runs' labels in memory, and the rest of them in a private temporary file."""
 
     def __init__(self, file: BinaryIO) -> None:
-        self.labels: dict[int, voting.Labels] = {}
+        self.labels: dict[int, Labels] = {}
         self._file, self._starts = file, dict[int, int]()
 
     def put(self, number: int, result: Result) -> None:
@@ -88,7 +89,7 @@ def _combined(network: Multiplex, options: Options, kept: _Shelf, seeds: range) 
     votes = sp.csr_array((network.n_nodes, k))
     for number, labels in enumerate(runs):
         one = kept.get(number)
-        votes += one.membership @ voting.indicator(voting.matches(labels, groups), k)
+        votes += one.membership @ voting.ballots(voting.matches(labels, groups), k)
         weights += one.layer_weights
         shares += [] if one.feature_weight is None else [one.feature_weight]
     placed, membership = _membership(votes, groups, options)
@@ -118,13 +119,13 @@ def _combined(network: Multiplex, options: Options, kept: _Shelf, seeds: range) 
     return replace(result, stability=_stability(result, runs, seeds, sizes, agreement))
 
 
-def _membership(votes: sp.csr_array, groups: voting.Labels, options: Options) -> tuple[np.ndarray, sp.csr_array]:
+def _membership(votes: sp.csr_array, groups: Labels, options: Options) -> tuple[np.ndarray, sp.csr_array]:
     """The nodes that have a community, and their shares of the votes, bent as far as the constraints need."""
     k, free = votes.shape[1], groups >= 0
     if options.fixed is not None:
         free &= options.fixed < 0
     # A trace of a vote for its group keeps every row from being empty, and settles ties.
-    votes = sp.diags_array(free.astype(float)) @ votes + 1e-6 * voting.indicator(groups, k)
+    votes = sp.diags_array(free.astype(float)) @ votes + 1e-6 * voting.ballots(groups, k)
     placed = np.flatnonzero(groups >= 0)
     membership = sp.csr_array(sp.diags_array(1 / votes.sum(1)[placed]) @ votes[placed])
     if options.n_communities is None and options.min_size is None:
@@ -135,7 +136,7 @@ def _membership(votes: sp.csr_array, groups: voting.Labels, options: Options) ->
 
 
 def _stability(
-    result: Result, runs: Iterable[voting.Labels], seeds: range, sizes: np.ndarray, agreement: np.ndarray
+    result: Result, runs: Iterable[Labels], seeds: range, sizes: np.ndarray, agreement: np.ndarray
 ) -> Stability:
     labels = result.labels.astype(np.int32)
     node, community = np.zeros(len(labels)), np.zeros(result.n_communities)

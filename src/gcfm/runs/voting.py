@@ -8,21 +8,18 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.compute.partition import Labels, indicator, members
 from gcfm.methods.options import Options
 from gcfm.result.shares import largest
-
-Labels = NDArray[np.int32]
 
 # Only this many runs propose groups, so that the cost stays linear in the runs. All of them judge and vote.
 _PROPOSERS = 16
 _ROUNDS = 5
 
 
-def indicator(labels: NDArray, k: int) -> sp.csr_array:
-    """The 0/1 matrix of items x groups."""
-    placed = labels >= 0
-    starts = np.concatenate([[0], np.cumsum(placed)])
-    return sp.csr_array((np.ones(starts[-1]), labels[placed], starts), shape=(len(labels), k))
+def ballots(labels: NDArray, k: int) -> sp.csr_array:
+    """The 0/1 matrix of items x groups, in which an item with no group has an empty row."""
+    return indicator(labels + 1, k + 1)[:, 1:].astype(np.float64)
 
 
 def choices(votes: sp.csr_array) -> Labels:
@@ -66,8 +63,10 @@ def recurring(runs: Sequence[Labels]) -> Labels:
     """
     proposed: list[tuple[float, NDArray]] = []
     for run in runs[:_PROPOSERS]:
-        members = np.split(np.argsort(run, kind="stable").astype(np.int32), np.cumsum(np.bincount(run + 1)))[1:-1]
-        proposed += zip(_recurrence(run, runs).round(12).tolist(), members, strict=True)
+        order, start = members(run + 1, run.max() + 2)
+        proposed += zip(
+            _recurrence(run, runs).round(12).tolist(), np.split(order.astype(np.int32), start[1:-1])[1:], strict=True
+        )
     groups, k = np.full(len(runs[0]), -1, np.int32), 0
     for _, nodes in sorted(proposed, key=lambda pair: -pair[0]):
         free = nodes[groups[nodes] < 0]
@@ -80,9 +79,9 @@ def settled(groups: Labels, runs: Sequence[Labels]) -> Labels:
     """Move each node to the group that most runs give it, until none moves. Groups keep their numbers, or empty."""
     k = groups.max() + 1
     for _ in range(_ROUNDS):
-        votes = indicator(groups, k) / 2
+        votes = ballots(groups, k) / 2
         for run in runs:
-            votes += indicator(translated(run, groups), k)
+            votes += ballots(translated(run, groups), k)
         before, groups = groups, choices(votes)
         if np.array_equal(before, groups):
             break

@@ -12,7 +12,7 @@ from sklearn.utils.extmath import randomized_svd
 from gcfm.common.text import counted
 from gcfm.errors import InputError
 from gcfm.methods.inputs import attributes
-from gcfm.methods.layers import Layers, block_diagonal, normalised, tempered
+from gcfm.methods.layers import Layers, block_diagonal, normalised
 from gcfm.multiplex import Multiplex
 from gcfm.multiplex.features import Features
 
@@ -39,7 +39,7 @@ class Stack:
         self.n_nodes, self.index, self.sizes = layers.n_nodes, [x.index for x in slices], [len(x) for x in nodes]
         self.node = np.concatenate(nodes, dtype=np.int64)
         self.layer = np.repeat(np.arange(len(nodes)), self.sizes)
-        self.adjacency = block_diagonal([tempered(layer) for layer in slices])
+        self.adjacency = block_diagonal([layer.tempered() for layer in slices])
         self.adjacency.resize(len(self.node), len(self.node))
         self._mass = np.concatenate([[0], np.cumsum(self.adjacency.data)])
 

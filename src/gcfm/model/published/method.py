@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gcfm.common.checks import whole_number
+from gcfm.common.checks import real_number, whole_number
 from gcfm.common.text import counted
 from gcfm.compute.device import find_device
 from gcfm.errors import InputError
@@ -20,7 +20,7 @@ from gcfm.methods.layers import Layers
 from gcfm.methods.layerwise import Found, LayerwiseMethod, stage
 from gcfm.methods.membership import exactly
 from gcfm.methods.options import Options
-from gcfm.methods.settings import Auto, affordable, check_amount, check_counts, check_memory
+from gcfm.methods.settings import Auto, affordable, check_counts, check_memory
 from gcfm.model.published.inputs import INPUT_WIDTH, Stack, checked_encodings, reduced, side_by_side
 from gcfm.model.published.training import Training
 from gcfm.multiplex import Multiplex
@@ -81,7 +81,7 @@ class PublishedGCFM(LayerwiseMethod):
     def __post_init__(self) -> None:
         check_counts(self, "depth", "restarts")
         for name in "kl_weight", "rate":
-            check_amount(name, getattr(self, name))
+            real_number(name, getattr(self, name))
         for name in "pretraining_epochs", "epochs":
             whole_number(name, getattr(self, name), 0)
         if not (isinstance(self.widths, str) and self.widths == "auto"):

@@ -9,7 +9,8 @@ from operator import call
 from typing import Any, TypeVar
 
 from gcfm.common.optional import require
-from gcfm.runs.executors.outcomes import WorkerError, crashed, outcome
+from gcfm.errors import WorkerError
+from gcfm.runs.executors.outcomes import crashed, outcome
 
 T = TypeVar("T")
 

@@ -6,13 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from gcfm.errors import GcfmError
+from gcfm.errors import WorkerError
 
 T = TypeVar("T")
-
-
-class WorkerError(GcfmError, RuntimeError):
-    """The process or the cluster that was running a method was lost."""
 
 
 def outcome(function: Callable[..., T], *arguments: Any) -> Future[T]:
