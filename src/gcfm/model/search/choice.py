@@ -171,7 +171,8 @@ def _crumbs(graph: Graph) -> NDArray[np.bool_]:
     nodes = np.bincount(graph.component)
     if len(nodes) == 1:
         return np.zeros(1, bool)
-    edges = np.bincount(graph.component[np.unique(graph.edges.pair) >> 32])
+    pairs = np.sort(graph.edges.pair)  # many times as fast as np.unique, which hashes
+    edges = np.bincount(graph.component[pairs[np.diff(pairs, prepend=-1) > 0] >> 32])
     sheds = edges.max() > edges.sum() / 2 and edges.sum() < graph.n_nodes * np.log(graph.n_nodes)
     return sheds & (edges <= nodes) & (edges < tuning.CRUMB * edges.sum())
 
