@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from networks import cliques, small_multiplexes
+from networks import cliques, from_pairs, small_multiplexes
 
 import gcfm
 
@@ -81,3 +81,9 @@ def test_random_hostility_neither_makes_nor_hides_communities():
     hostile = -blocks(truth, 0.05, seed=1)
     assert not gcfm.detect([blocks(truth, 0.03), hostile]).has_structure
     assert gcfm.ami(truth, gcfm.detect([blocks(truth, 0.01 + 0.12 * same(truth)), hostile]).labels) > 0.9
+
+
+def test_enemies_are_no_community_for_being_a_component():
+    assert not gcfm.detect([-cliques(*[2] * 10)]).has_structure
+    couples = cliques(2, 2) - from_pairs(4, [(1, 2)])
+    assert gcfm.detect([couples]).labels.tolist() == [0, 0, 1, 1]

@@ -42,15 +42,16 @@ class Choice:
 def choose(finest: Target, learner: Learner, sampler: Sampler) -> Choice:
     """Take the strongest kind of evidence that there is: blocks, components, hidden edges, or triangles."""
     graph, encoding = learner.graph, learner.encoding
-    if finest.k > graph.component.max() + 1:
+    if divided(graph.component, finest.labels).any():
         level = _best_level(finest, sampler)
-        if level.labels.max() > graph.component.max():
+        if divided(graph.component, level.labels).any():
             return level
-    crumbs = _crumbs(graph)
-    if np.count_nonzero(~crumbs) > 1:
-        return Choice(graph.component, "The communities are the network's connected components.")
+    friends = graph if graph.sign.min() > 0 else Graph(graph.edges[graph.sign[graph.edges.layer] > 0])
+    if np.count_nonzero(~_crumbs(friends)) > 1:
+        held = "network's connected components" if friends is graph else "groups that positive edges connect"
+        return Choice(friends.component, f"The communities are the {held}.", unsupported=friends is not graph)
 
-    one = np.zeros(graph.n_nodes, np.int32)
+    one, crumbs = np.zeros(graph.n_nodes, np.int32), _crumbs(graph)
     if encoding.significant:
         seeds = centres.k_means(learner.z, max(2, encoding.directions_above(tuning.SIGNIFICANT - 1) + 1))
         labels = intersect(graph.component, np.where(crumbs[graph.component], 0, seeds))
@@ -172,9 +173,9 @@ def _crumbs(graph: Graph) -> NDArray[np.bool_]:
     if len(nodes) == 1:
         return np.zeros(1, bool)
     pairs = np.sort(graph.edges.pair)  # many times as fast as np.unique, which hashes
-    edges = np.bincount(graph.component[pairs[np.diff(pairs, prepend=-1) > 0] >> 32])
+    edges = np.bincount(graph.component[pairs[np.diff(pairs, prepend=-1) > 0] >> 32], minlength=len(nodes))
     sheds = edges.max() > edges.sum() / 2 and edges.sum() < graph.n_nodes * np.log(graph.n_nodes)
-    return sheds & (edges <= nodes) & (edges < tuning.CRUMB * edges.sum())
+    return (edges == 0) | (sheds & (edges <= nodes) & (edges < tuning.CRUMB * edges.sum()))
 
 
 def _from_groups(groups: Labels | Target, sampler: Sampler) -> Ladder:
@@ -194,8 +195,9 @@ def _from_single_nodes(learner: Learner, k: int = 1) -> tuple[Ladder, Labels]:
 def divided(before: Labels, after: Labels, fixed: Fixed | None = None) -> NDArray[np.bool_]:
     """For each node, whether the free nodes of its group `before` are in several groups `after`."""
     free = fixed.held(before) < 0 if fixed else slice(None)
-    pairs = np.unique(before[free].astype(np.int64) << 32 | after[free])
-    return np.bincount(pairs >> 32, minlength=before.max() + 1)[before] > 1
+    one = np.zeros(before.max() + 1, after.dtype)
+    one[before[free]] = after[free]
+    return np.bincount(before[free], one[before[free]] != after[free], len(one))[before] > 0
 
 
 def _largest(k: int, labels: Labels, z: Tensor, kept: ArrayLike = ()) -> Labels:

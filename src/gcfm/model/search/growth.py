@@ -35,7 +35,7 @@ def grow(learner: Learner, sampler: Sampler, report: Progress) -> Target:
             proposed = centres.split(learner.z, proposed, among=untried)
         earlier, target = target, _settle(proposed, sampler, target.k)
         before, untried = earlier.k, _changed(earlier.labels, target.labels)
-        done = target.k - before <= tuning.SETTLED * (before - graph.component.max())
+        done = target.k - before <= tuning.SETTLED * max(before - graph.component.max(), 0)
         hurry, to_go = target.k - before > tuning.MOSTLY * (proposed.max() + 1 - before), to_go * 0.6
 
         # Layers that are unions of cliques also see communities as one, so ties would cut them up without end. They
