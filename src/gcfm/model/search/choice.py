@@ -135,7 +135,7 @@ def _best_level(finest: Target, sampler: Sampler) -> Choice:
     margin = Rivals.weigh(finest, sampler).typical_margin(finest)
     clear = max(1 + tuning.CLEAR_OF_TRIANGLES * triangles, tuning.NARROW if triangles > tuning.FEW_TRIANGLES else 1)
     if margin < clear:
-        broad = sampler.draw(_from_groups(finest, sampler).at_resolution(1)[finest.labels], tuning.SEARCH_EFFORT)
+        broad = sampler.draw(_from_groups(finest, sampler).at_resolution(1)[finest.labels], tuning.CONFIRM_EFFORT)
         needed = 1 + sampler.triangles(broad)
         broad = merge_blended(broad, sampler, needed)
         fine = margin / (1 + triangles)
