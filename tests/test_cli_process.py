@@ -1,5 +1,6 @@
 """What only a real process shows: signals, and files that the shell has opened."""
 
+import os
 import subprocess
 import sys
 
@@ -32,3 +33,34 @@ def test_a_signal_while_writing_leaves_no_file(tmp_path, signal, status):
     done = subprocess.run([sys.executable, "-c", code, "convert", OFFICE, tmp_path / "x.mpx"], capture_output=True)
     assert (done.returncode, list(tmp_path.iterdir())) == (status, [])
     assert b"Traceback" not in done.stderr
+
+
+def test_a_workbook_that_is_stopped_leaves_no_rows_in_the_temporary_folder(tmp_path):
+    stop = "xlsxwriter.Workbook.close = lambda _: signal.raise_signal(signal.SIGINT)"
+    code = f"import signal, xlsxwriter, gcfm.__main__ as m; {stop}; m.run()"
+    command = [sys.executable, "-c", code, "convert", OFFICE, tmp_path / "x.xlsx"]
+    done = subprocess.run(command, env=os.environ | {"TMPDIR": str(tmp_path)}, capture_output=True)
+    assert (done.returncode, list(tmp_path.iterdir())) == (130, [])
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is full")
+def test_a_full_disk_behind_standard_output_gets_one_message():
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*GCFM, "convert", OFFICE, "-q"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (
+        1,
+        "gcfm: error: cannot write to standard output: No space left on device\n",
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
+def test_too_little_address_space_to_load_pytorch_gets_one_message():
+    code = """if True:
+        import resource, psutil, gcfm.__main__ as m, gcfm
+        gcfm.read(gcfm.example_path())
+        resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 200_000_000,) * 2)
+        m.run()
+    """
+    done = subprocess.run([sys.executable, "-c", code, "detect", OFFICE], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "ulimit -v" in done.stderr or "not enough memory" in done.stderr

@@ -1,4 +1,5 @@
 import csv
+import multiprocessing
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -155,3 +156,8 @@ def test_ctrl_c_keeps_the_finished_runs_and_replaces_no_file(tmp_path, pool, wri
     assert main(["compare", str(OFFICE), "-o", str(earlier), "--each-run", str(new)]) == 130
     assert "scripted, only 2 runs: interrupted" in capsys.readouterr().out
     assert (earlier.read_text(), len(new.read_text().splitlines())) == ("earlier", 4)
+
+
+def test_a_worker_that_may_start_no_process_does_the_runs_itself(monkeypatch):
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    assert gcfm.compare(NETWORK, Scripted([TRUTH]), seeds=2).table["runs"].tolist() == [2]

@@ -101,3 +101,9 @@ def test_the_notes_say_what_each_column_of_features_was_taken_for():
         "features read as categories: team",
         "columns ignored, as no two nodes share a value: mail",
     )
+
+
+def test_an_attribute_can_be_the_truth_or_the_partition(write, capsys):
+    edges, nodes = write("source,target\na,b\nc,d\n"), write("node,team\na,x\nb,x\nc,y\nd,y\n", "nodes.csv")
+    assert main(["score", str(edges), "team", "--nodes", str(nodes), "--truth", "team"]) == 0
+    assert "2 communities, modularity 0.500" in capsys.readouterr().out

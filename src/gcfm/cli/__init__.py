@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import gcfm
 from gcfm.cli import commands
-from gcfm.common.text import printable
+from gcfm.common.text import clipped, printable
 from gcfm.errors import GcfmError
 
 
@@ -31,7 +31,25 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("gcfm: interrupted", file=sys.stderr)
         return 130
+    except (ImportError, OSError, RuntimeError) as error:  # how libraries say that they cannot load or start a thread
+        if (limit := _address_space()) is None:
+            raise
+        reason = clipped(str(error).partition("\n")[0], 120)
+        print(
+            f"gcfm: error: {reason}; the limit of {limit / 2**30:.1f} GiB (ulimit -v) may be too low", file=sys.stderr
+        )
+        return 1
     return 0
+
+
+def _address_space() -> int | None:
+    """The bytes that this process may map, if they are limited."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return None if limit == resource.RLIM_INFINITY else limit
 
 
 class _Parser(argparse.ArgumentParser):

@@ -60,12 +60,13 @@ def read(args: Namespace) -> gcfm.Multiplex:
 
 
 def add_truth(parser: ArgumentParser) -> None:
-    about = "table of node and label; adds NMI, AMI, ARI and purity"
+    about = "table of node and label, or an attribute of the input; adds NMI, AMI, ARI and purity"
     parser.add_argument("--truth", type=Path, metavar="FILE", help=about)
 
 
 def labels(path: Path, network: gcfm.Multiplex) -> tuple[Any, list[Any]]:
-    """Each node's label, and the names in the file that are not in the network."""
+    """Each node's label, and the names in the file that are not in the network. An attribute's name will do too."""
     from gcfm.readers.label_table import read_labels
 
-    return read_labels(path, network.nodes)
+    is_attribute = str(path) in network.attributes and not path.is_file()
+    return read_labels(network.attributes[str(path)] if is_attribute else path, network.nodes)

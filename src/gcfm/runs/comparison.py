@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+from multiprocessing import current_process
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -130,10 +131,11 @@ def compare(
     work = _Trials(network, chosen, trials, executors.for_each_run(options, executor), k_for_all)
 
     rows: dict[int, dict[str, Any]] = {}
+    here = work if current_process().daemon else None  # a worker of multiprocessing's Pool may start no process
     options.report("Starting the methods", 0.0)
     with (
         suppress(KeyboardInterrupt),
-        closing(executors.completed(work, len(trials), executor, network, options)) as done,
+        closing(executors.completed(work, len(trials), executor, network, options, here)) as done,
     ):
         for number, future in done:
             rows[number] = _row(future, known, "from the truth" if k_from_truth else "given")

@@ -68,7 +68,7 @@ def write_stream(content: Content, file: BinaryIO, format: str, name: object) ->
     try:
         write_content(content, file, format, notes.append)
     except OutputError as error:
-        raise OutputError(f"cannot write {name}: {error}") from None
+        raise OutputError(f"cannot write {name}: {str(error).removeprefix(f'cannot write {name}: ')}") from None
     return notes
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Mapping
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -34,13 +35,14 @@ def write_workbook(sheets: Mapping[str, Columns], file: BinaryIO) -> None:
     for table in sheets.values():
         check_sheet(table)
     packed = io.BytesIO()
-    book = xlsxwriter.Workbook(packed, {"constant_memory": True, "nan_inf_to_errors": True})
-    for title, table in sheets.items():
-        _add_sheet(book, title, table)
-    try:
-        book.close()
-    except xlsxwriter.exceptions.FileCreateError as error:  # of its temporary files
-        raise error.args[0] from None
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # XlsxWriter leaves its rows behind if it is stopped
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "nan_inf_to_errors": True, "tmpdir": folder})
+        for title, table in sheets.items():
+            _add_sheet(book, title, table)
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:  # of its temporary files
+            raise error.args[0] from None
     file.write(packed.getbuffer())
 
 
