@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gcfm.common.checks import whole_number
+from gcfm.common.checks import real_number, whole_number
 from gcfm.common.progress import Progress
 from gcfm.common.text import counted
 from gcfm.errors import InputError
@@ -77,7 +76,7 @@ class Options:
         if resolution is not None:
             if n_communities is not None:
                 raise InputError("give either the number of communities or a resolution, not both")
-            if isinstance(resolution, bool) or not isinstance(resolution, Real) or not 0 < resolution < np.inf:
+            if real_number("the resolution", resolution) == 0:
                 raise InputError(f"the resolution must be a number above 0, not {resolution!r}")
         return cls(
             resolution=None if resolution is None else float(resolution),

@@ -18,10 +18,7 @@ from gcfm.model import centres, tuning
 from gcfm.model.graph import Graph
 from gcfm.multiplex.features import Features
 
-_POWER_STEPS = 6
-_FOLDS = 5
 _CPU = torch.device("cpu")
-_SAMPLED = 20_000  # nodes on which the information in the attributes is measured
 
 
 class Attributes:
@@ -40,7 +37,7 @@ class Attributes:
         reduced = _reduced(features.matrix[np.flatnonzero(self.known)], features.counts, width, rng)
         x, self.white = np.zeros((2, len(self.known), reduced.shape[1]), np.float32)
         x[self.known], self.white[self.known] = reduced, reduced / reduced.std(0)
-        self.fold = rng.permutation(len(x)) % _FOLDS
+        self.fold = rng.permutation(len(x)) % tuning.FOLDS
 
         flat, degree = graph.flatten(graph.equal_say * graph.sign), graph.degree(graph.equal_say)
         step = SparseMatrix(flat.indptr, flat.indices, flat.data, _CPU)
@@ -86,14 +83,14 @@ class AttributeVote:
     def __init__(self, attributes: Attributes, membership: sp.csr_array) -> None:
         self.attributes, (n, k) = attributes, membership.shape
         x, fold, known = (part[attributes.linked] for part in (attributes.white, attributes.fold, attributes.known))
-        parts = [membership[np.flatnonzero(known & (fold == f))] for f in range(_FOLDS)]
+        parts = [membership[np.flatnonzero(known & (fold == f))] for f in range(tuning.FOLDS)]
         totals = np.array([part.T @ x[known & (fold == f)] for f, part in enumerate(parts)], np.float64)
         sizes = np.array([part.sum(0) for part in parts], np.float64)
-        fits = [_discriminant(totals.sum(0) - totals[f], sizes.sum(0) - sizes[f]) for f in range(_FOLDS)]
+        fits = [_discriminant(totals.sum(0) - totals[f], sizes.sum(0) - sizes[f]) for f in range(tuning.FOLDS)]
         self.slope, self.offset, gain = (np.array(part, np.float32) for part in zip(*fits, strict=True))
 
         # Cutting up one bell curve predicts well but fits no better. Categories fit too well for what they predict.
-        rows = np.arange(0, n, -(-n // _SAMPLED))
+        rows = np.arange(0, n, -(-n // tuning.MEASURED_NODES))
         log_share = np.log(np.maximum(membership.sum(0), 1e-3) / n)
         predicted = 0.0
         for block in np.array_split(rows, 1 + len(rows) * k // 2**22):
@@ -110,7 +107,7 @@ class AttributeVote:
         """These nodes x communities."""
         x, fold = self.attributes.white[nodes], np.where(self.attributes.known[nodes], self.attributes.fold[nodes], -1)
         odds = np.zeros((len(x), self.offset.shape[1]), np.float32)
-        for f in range(_FOLDS):
+        for f in range(tuning.FOLDS):
             odds[fold == f] = x[fold == f] @ self.slope[f] + self.offset[f]
         return torch.from_numpy(np.log(np.exp(odds - odds.max(1, keepdims=True)) + np.float32(tuning.OUTLIERS)))
 
@@ -137,7 +134,7 @@ def _reduced(matrix: Any, counts: bool, width: int, rng: np.random.Generator) ->
     basis = np.eye(columns, dtype=np.float32) if columns <= 2 * width else None
     if basis is None:
         basis = rng.standard_normal((columns, width + 16), np.float32)
-        for _ in range(_POWER_STEPS):
+        for _ in range(tuning.POWER_STEPS):
             basis = np.linalg.qr(matrix.T @ (matrix @ basis - mean @ basis))[0]
     x = _principal(matrix @ basis - mean @ basis, width)
     return _principal(x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-9), width) if counts else x

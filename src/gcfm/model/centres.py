@@ -13,14 +13,7 @@ from torch import Tensor
 from gcfm.compute import rows
 from gcfm.compute.parallel import kernel, spread
 from gcfm.compute.partition import Labels, compact, indicator, members
-
-_POWER_STEPS = 6
-_TWO_MEANS_STEPS = 4
-_LLOYD_STEPS = 4
-_SAMPLE = 200  # nodes for each centre
-_MOST_LLOYD_STEPS = 20
-_RESTARTS = 20
-_RESTART_WORK = 10**7  # nodes x groups, over all restarts
+from gcfm.model import tuning
 
 
 def means(z: Tensor, membership: sp.csr_array) -> Tensor:
@@ -39,9 +32,13 @@ def nearest(z: Tensor, centres: Tensor) -> Labels:
 
 def k_means(z: Tensor, k: int) -> Labels:
     """At most k groups, by repeated bisection and then Lloyd's iteration. The centres come from a sample."""
-    sample = z[np.random.default_rng(0).permutation(len(z))[: _SAMPLE * k]] if len(z) > 2 * _SAMPLE * k > 0 else z
+    sample = (
+        z[np.random.default_rng(0).permutation(len(z))[: tuning.SAMPLE * k]]
+        if len(z) > 2 * tuning.SAMPLE * k > 0
+        else z
+    )
     labels = split_to(sample, np.zeros(len(sample), np.int32), k)
-    for step in range(_LLOYD_STEPS, 0, -1):
+    for step in range(tuning.LLOYD_STEPS, 0, -1):
         labels = compact(nearest(sample if step > 1 else z, means(sample, indicator(labels))))
     return labels
 
@@ -49,11 +46,14 @@ def k_means(z: Tensor, k: int) -> Labels:
 def best_k_means(z: Tensor, k: int, rng: np.random.Generator) -> Labels:
     """Exactly k groups: the tightest of `k_means` and of several random starts, each iterated until it settles."""
     starts = [means(z, indicator(k_means(z, k)))]
-    starts += [z[rng.choice(len(z), k, replace=False)] for _ in range(min(_RESTARTS, _RESTART_WORK // (len(z) * k)))]
+    starts += [
+        z[rng.choice(len(z), k, replace=False)]
+        for _ in range(min(tuning.RESTARTS, tuning.RESTART_WORK // (len(z) * k)))
+    ]
     found = []
     for centres in starts:
         labels = np.zeros(len(z), np.int32)
-        for _ in range(_MOST_LLOYD_STEPS):
+        for _ in range(tuning.MOST_LLOYD_STEPS):
             before, labels = labels, compact(nearest(z, centres))
             centres = means(z, indicator(labels))
             if np.mean(before != labels) < 1e-3:
@@ -79,7 +79,7 @@ def split(z: Tensor, labels: Labels, most: int | None = None, among: NDArray[np.
     start = start[:-1]
     size = np.diff(start)
     side, gain = np.zeros(len(labels), np.bool_), np.zeros(len(size))
-    steps = _POWER_STEPS, _TWO_MEANS_STEPS
+    steps = tuning.POWER_STEPS, tuning.TWO_MEANS_STEPS
     spread(_bisect, 0, len(size), 16 * len(labels), z.cpu().numpy(), order, start, *steps, side, gain)
     ranked = np.lexsort((-size, -gain))
     chosen = ranked[size[ranked] > 1][:most]

@@ -1,4 +1,8 @@
-"""The main tuned constants of the default model, with their reasons. One set serves all networks."""
+"""The tuned constants of the default model, with their reasons. One set serves all networks.
+
+Tolerances that guard one numerical step stand beside it, and so does whatever a kernel reads: numba's cache would not
+notice a change here.
+"""
 
 # ---- Encoding
 
@@ -41,6 +45,22 @@ LEAST_INFORMATION = 0.005
 # Labels settle on small cliques, whose edges then look independent. So this share of a layer's unexplained chance of
 # closing a triangle is a floor for the correlation of its votes. The whole of it would silence layers of large cliques.
 CLOSURE_AS_CORRELATION = 0.5
+# Each node is judged by a fit to the other four fifths, and the attributes' information is measured on this many nodes.
+FOLDS = 5
+MEASURED_NODES = 20_000
+
+# ---- Groups in the embedding
+
+# A split need only point the right way, since the target then moves the nodes. So few steps do, and a sample of this
+# many nodes for each centre.
+POWER_STEPS = 6
+TWO_MEANS_STEPS = 4
+LLOYD_STEPS = 4
+SAMPLE = 200
+# Where the groups are nearly the answer, k-means runs on and is restarted, within this work in nodes x groups.
+MOST_LLOYD_STEPS = 20
+RESTARTS = 20
+RESTART_WORK = 10**7
 
 # ---- Training
 
@@ -70,6 +90,12 @@ LIKELY_EDGE = 0.25
 FEW_TRIANGLES = 0.1
 # Burn-in ends once the share of nodes that change their mind stops falling, or after this many sweeps.
 MOST_BURN_IN = 24
+# It has stopped falling if it is still this part of what it was, and counts as no less than the second share.
+LEVELLED = 0.8
+LEAST_DOUBT = 0.01
+# The rates are kept until this share of the nodes, less a few, has moved. On a small network each node matters.
+UNCHANGED = 0.01
+FEW_MOVES = 20
 # Sweeps averaged into the target, per unit share of nodes that change their mind, while searching and for the answer.
 SEARCH_EFFORT = 60
 FINAL_EFFORT = 500
@@ -83,6 +109,15 @@ CHEAP_EDGES = 50_000
 # However few nodes are in doubt, an average visits this many edges if its effort allows. On a small network the
 # evidence from a few draws is noisy, and one node shifts the rates toward its own side for as long as it stays there.
 FREE_VISITS = 1_000_000
+
+# ---- The number of communities
+
+# A community's duplicate is among the few that it shares most edges with.
+PARTNERS = 3
+# Where there is hostility, this many communities are all compared with each other, at a cost of its square.
+MOST_COMPARED = 300
+# The most single nodes that the linkage starts from. It is quadratic in the neighbours of a hub.
+MOST_PLACES = 20_000
 # Starting groups, if the network has the nodes for them. Too many are merged quickly, but too few can each hold several
 # communities, and then differ too little to be split.
 LEAST_SEEDS = 24

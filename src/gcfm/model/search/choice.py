@@ -18,8 +18,6 @@ from gcfm.model.target.evidence import Rivals, merge_blended, merge_unsupported,
 from gcfm.model.target.ladder import Ladder
 from gcfm.model.target.sampler import Sampler, Target
 
-_MOST_PLACES = 20_000  # the linkage is quadratic in the neighbours of a hub
-
 
 @dataclass(frozen=True, eq=False)
 class Choice:
@@ -87,7 +85,13 @@ def at_resolution(resolution: float, finest: Target, learner: Learner, sampler: 
 def _halves(labels: Labels, z: Tensor) -> tuple[Labels, Labels]:
     """Each group bisected in the embedding, and each half's group in rising order."""
     halves = intersect(labels, centres.split(z, labels))
-    return halves, labels[np.unique(halves, return_index=True)[1]]
+    return halves, _parents(halves, labels)
+
+
+def _parents(parts: Labels, labels: Labels) -> Labels:
+    parent = np.empty(parts.max() + 1, np.int32)
+    parent[parts] = labels
+    return parent
 
 
 def exactly(k: int, least: int, finest: Target, fixed: Fixed, learner: Learner, sampler: Sampler) -> Choice:
@@ -156,8 +160,7 @@ def _split_to(k: int, labels: Labels, z: Tensor, sampler: Sampler) -> Labels:
     """Make the splits that come closest to being supported, until there are k groups."""
     while (missing := k - labels.max() - 1) > 0:
         halves = centres.split(z, labels)
-        parent = np.empty(halves.max() + 1, np.intp)
-        parent[halves] = labels
+        parent = _parents(halves, labels)
         new = np.arange(labels.max() + 1, len(parent))
         pairs, rates = np.column_stack([parent[new], new]), sampler.fit(halves)
         merit = rates.separation(pairs, sampler.split_sharpness) / naming_cost(rates.blocks.size[pairs])
@@ -187,7 +190,7 @@ def _from_single_nodes(learner: Learner, k: int = 1) -> tuple[Ladder, Labels]:
     """The ladder above single nodes, and each node's place on it. Beyond a limit, near ones in Z share a place."""
     graph = learner.graph
     places = np.arange(graph.n_nodes, dtype=np.int32)
-    if graph.n_nodes > (most := max(k, _MOST_PLACES)):
+    if graph.n_nodes > (most := max(k, tuning.MOST_PLACES)):
         places = intersect(graph.component, centres.split_to(learner.z, np.zeros_like(places), most))
     return Ladder(Blocks.count(graph, places), learner.encoding.layer_weights), places
 

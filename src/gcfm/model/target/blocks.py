@@ -15,8 +15,6 @@ from gcfm.compute.prefetch import look_ahead
 from gcfm.model import tuning
 from gcfm.model.graph import Graph
 
-_MOST_COMPARED = 300
-
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
@@ -119,7 +117,7 @@ class Blocks:
         first, second, count = self.first, self.second, self.between * (layer_weights * self.sign)[self.layer]
         if self.sign.min() > 0:
             return first, second, count
-        top = np.argsort(-self.volume[:, self.sign < 0].sum(1), kind="stable")[:_MOST_COMPARED].astype(np.int32)
+        top = np.argsort(-self.volume[:, self.sign < 0].sum(1), kind="stable")[: tuning.MOST_COMPARED].astype(np.int32)
         a, b = (top[side] for side in np.nonzero(~np.eye(len(top), dtype=bool)))
         order = np.argsort(np.append(first, a), kind="stable")
         return np.append(first, a)[order], np.append(second, b)[order], np.append(count, np.zeros(len(a)))[order]

@@ -14,8 +14,6 @@ from gcfm.compute.parallel import kernel
 from gcfm.model import tuning
 from gcfm.model.target.sampler import Sampler, Target
 
-_PARTNERS = 3  # a community's duplicate is among the few that it shares most edges with
-
 
 @dataclass(frozen=True, eq=False)
 class Rivals:
@@ -36,7 +34,7 @@ class Rivals:
     @classmethod
     def weigh(cls, target: Target, sampler: Sampler, surcharge: float = 0.0) -> Rivals:
         draws = sampler.fit_draws(target)
-        partner, attraction = draws[0].blocks.closest(draws[0].layer_weights, _PARTNERS)
+        partner, attraction = draws[0].blocks.closest(draws[0].layer_weights, tuning.PARTNERS)
         a, slot = np.nonzero(partner >= 0)
         comparable = ~draws[0].blocks.apart(np.column_stack([a, partner[a, slot]]))
         a, slot = a[comparable], slot[comparable]

@@ -19,9 +19,6 @@ from gcfm.model.target.layer_dispersion import LayerDispersion
 from gcfm.model.target.rates import Rates
 from gcfm.model.target.sweep import Chain, Sweeper, Table, new_table
 
-# The rates are kept until this share of the nodes, less a few, has moved. On a small network each node matters.
-_UNCHANGED, _FEW = 0.01, 20
-
 
 @dataclass(frozen=True, eq=False)
 class Target:
@@ -186,20 +183,22 @@ class Sampler:
         for spent in range(2, tuning.MOST_BURN_IN + 1, 2):
             sweep(nothing)
             before, moved = moved, sweep(nothing)
-            if np.count_nonzero(labels != counted) > _UNCHANGED * n - _FEW:
+            if np.count_nonzero(labels != counted) > tuning.UNCHANGED * n - tuning.FEW_MOVES:
                 rates, counted = self._rates(Blocks.count(self.graph, labels, k)), labels.copy()
             # The halves of a needless split keep trading nodes, which says nothing of how weak the real signal is.
             doubt = min(moved, max(self.doubt, tuning.CHEAP_EDGES / len(self.graph.edges)))
-            if spent >= tuning.SEARCH_EFFORT * doubt and (moved > 0.8 * before or moved < 0.01 or doubt < moved):
+            if spent >= tuning.SEARCH_EFFORT * doubt and (
+                moved > tuning.LEVELLED * before or moved < tuning.LEAST_DOUBT or doubt < moved
+            ):
                 break
         self.doubt = moved
 
-        wanted = max(effort * max(doubt, 0.01), tuning.FREE_VISITS // len(self.graph.edges))
+        wanted = max(effort * max(doubt, tuning.LEAST_DOUBT), tuning.FREE_VISITS // len(self.graph.edges))
         steps, slots = int(np.ceil(min(wanted, effort / 4))), min(k, tuning.CANDIDATES)
         counts, average, last = list[Blocks](), new_table(n, slots * (steps > 1)), new_table(n, slots)
         for step in range(steps - 1):
             sweep(average)
-            if step % 3 == 2 and np.count_nonzero(labels != counted) > _UNCHANGED * n - _FEW:
+            if step % 3 == 2 and np.count_nonzero(labels != counted) > tuning.UNCHANGED * n - tuning.FEW_MOVES:
                 counts = [Blocks.count(self.graph, labels, k), *counts[: tuning.EARLIER_DRAWS - 1]]
                 rates, counted = self._rates(counts[0]), labels.copy()
         sweep(last)
