@@ -67,6 +67,16 @@ def test_every_setting_of_a_method_is_on_its_page(name):
     assert {x.name for x in dataclasses.fields(resolve(name))} - words((DOCS / page).read_text("utf-8")) == set()
 
 
+def test_the_default_method_has_the_listed_defaults():
+    rows = re.findall(r"^\| (`.*?) \| ([\d, ]+) \|", SECTIONS["GCFM"], re.MULTILINE)
+    listed = {
+        name.strip("`"): int(value)
+        for names, values in rows
+        for name, value in zip(names.split(", "), values.split(", "), strict=True)
+    }
+    assert listed == {name: value for name, value in vars(resolve("gcfm")).items() if isinstance(value, int)}
+
+
 def test_dir_shows_the_public_names():
     assert dir(gcfm) == sorted(gcfm.__all__)
     assert not hasattr(gcfm, "no_such_name")

@@ -35,7 +35,7 @@ class ModularityMatrix:
         columns, signs = [], []
         for sign in 1.0, -1.0:
             part = (sign * layer.arcs).maximum(0)
-            if part.nnz:
+            if part.data.any():
                 out, into, factor = part.sum(1), part.sum(0), np.sqrt(scale / part.sum()) / 2
                 columns += [(out + into) * factor, (out - into) * factor][: 1 + layer.directed]
                 signs += [sign, -sign][: 1 + layer.directed]

@@ -1,4 +1,8 @@
-"""How far two partitions agree. Nodes whose label is missing (-1, None or NaN) in either are left out."""
+"""How far two partitions agree. Nodes whose label is missing (-1, None or NaN) in either are left out.
+
+scikit-learn has three of these measures, and the tests compare with it. But it is slow to load, and its AMI visits
+every pair of groups where this one visits every pair of sizes.
+"""
 
 from __future__ import annotations
 
