@@ -94,7 +94,7 @@ def test_a_matrix_file_is_matched_by_the_nodes_numbers(write, tmp_path):
 
 def test_a_pickle_is_not_loaded(tmp_path):
     np.save(tmp_path / "x.npy", np.array([{}, {}], object))
-    with pytest.raises(gcfm.InputError, match="expected one matrix of numbers"):
+    with pytest.raises(gcfm.InputError, match="pickle"):
         attach(gcfm.read([cliques(2)]), tmp_path / "x.npy")
 
 

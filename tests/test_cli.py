@@ -2,9 +2,12 @@ import csv
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 
+import numba
+import numpy as np
 import pytest
 
 import gcfm
@@ -115,3 +118,25 @@ def test_a_terminal_gets_a_progress_bar():
     os.close(screen)
     assert job.returncode == 0
     assert b"Loading the method" in shown
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs an interval timer")
+def test_ctrl_c_while_a_kernel_runs_is_an_interruption(run, monkeypatch):
+    def spin(steps):
+        x = np.ones(2)
+        for _ in range(steps):
+            x[0] = np.sin(x[0]) + 1
+        return x, x
+
+    def interrupted(*_, **__):
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.01)
+        while True:
+            compiled(5_000_000)
+
+    (compiled := numba.jit(nogil=True)(spin))(1)
+    monkeypatch.setattr(gcfm, "detect", interrupted)
+    before = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        assert run("detect", OFFICE) == (130, "", "gcfm: interrupted\n")
+    finally:
+        signal.signal(signal.SIGVTALRM, before)

@@ -65,7 +65,7 @@ def test_charts_show_the_results_own_numbers(result):
         ("evidence", [], "no hierarchy"),
         ("training", [], "no training curves"),
         ("network", ["nowhere"], "no layer 'nowhere'"),
-        ("layers", [[7]], "from 0 to 2"),
+        ("layers", [[7]], "position 7 among 3"),
     ],
 )
 def test_what_a_result_lacks_gets_a_clear_error_and_no_empty_figure(result, name, arguments, message):

@@ -107,3 +107,22 @@ def test_an_attribute_can_be_the_truth_or_the_partition(write, capsys):
     edges, nodes = write("source,target\na,b\nc,d\n"), write("node,team\na,x\nb,x\nc,y\nd,y\n", "nodes.csv")
     assert main(["score", str(edges), "team", "--nodes", str(nodes), "--truth", "team"]) == 0
     assert "2 communities, modularity 0.500" in capsys.readouterr().out
+
+
+def test_the_encoding_holds_for_every_table_that_is_not_utf8(write, capsys):
+    edges, teams = "source,target\nЮля,Ия\nЯн,Лиля\n", "node,team\nЮля,1\nИя,1\nЯн,2\nЛиля,2\n"
+    files = write(edges.encode("cp1251")), write(teams, "found.csv"), "--truth", write(teams.encode("cp1251"), "t.csv")
+    assert main(["score", *map(str, files), "--encoding", "cp1251"]) == 0
+    assert "on the 4 nodes with both labels: NMI 1.000" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("x.npy", b"\x93NUMPY\x01\x00\x10\x00{'descr': '<f8'#"),
+        ("x.mtx", "%%MatrixMarket matrix coordinate real general\n9999999999 2 1\n1 1 1\n"),
+    ],
+)
+def test_a_damaged_matrix_of_features_is_refused(write, name, content):
+    with pytest.raises(gcfm.InputError, match=name):
+        attach(NUMBERED, write(content, name))

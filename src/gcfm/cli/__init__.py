@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     args = _parser().parse_args(argv)
     try:
-        args.run(args)
+        _run(args)
     except GcfmError as error:
         print(f"gcfm: error: {printable(str(error))}", file=sys.stderr)
         return 1
@@ -40,6 +40,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         return 1
     return 0
+
+
+def _run(args: argparse.Namespace) -> None:
+    try:
+        args.run(args)
+    except SystemError as error:  # numba wraps a signal's exception in these, if it arrives while a kernel runs
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        raise (cause if isinstance(cause, KeyboardInterrupt | SystemExit) else error) from None
 
 
 def _address_space() -> int | None:

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gcfm
 from gcfm.readers.options import FORMATS
+
+if TYPE_CHECKING:
+    from gcfm.readers.files import File
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -64,9 +67,16 @@ def add_truth(parser: ArgumentParser) -> None:
     parser.add_argument("--truth", type=Path, metavar="FILE", help=about)
 
 
-def labels(path: Path, network: gcfm.Multiplex) -> tuple[Any, list[Any]]:
+def side_file(args: Namespace, path: Path | None) -> File | None:
+    """A table beside the network, which shares its encoding."""
+    from gcfm.readers.files import File
+
+    return None if path is None else File(path, args.encoding)
+
+
+def labels(args: Namespace, path: Path, network: gcfm.Multiplex) -> tuple[Any, list[Any]]:
     """Each node's label, and the names in the file that are not in the network. An attribute's name will do too."""
     from gcfm.readers.label_table import read_labels
 
     is_attribute = str(path) in network.attributes and not path.is_file()
-    return read_labels(network.attributes[str(path)] if is_attribute else path, network.nodes)
+    return read_labels(network.attributes[str(path)] if is_attribute else side_file(args, path), network.nodes)

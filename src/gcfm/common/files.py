@@ -53,11 +53,6 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
         raise _explained(path, error) from None
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    with whole_file(path) as file:
-        file.write(content)
-
-
 def _is_stream(path: Path) -> bool:
     """A pipe, a device or a file that the shell has opened, which must be written to and not replaced."""
     return path.exists() and (not path.is_file() or str(path).startswith(("/dev/std", "/dev/fd/")))

@@ -7,7 +7,7 @@ from types import ModuleType
 
 from gcfm.errors import GcfmError
 
-_DISTRIBUTIONS = {"sklearn": "scikit-learn", "distributed": "dask[distributed]"}
+_DISTRIBUTIONS = {"distributed": "dask[distributed]"}
 
 
 class MissingPackageError(GcfmError, ImportError):

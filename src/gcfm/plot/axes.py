@@ -28,18 +28,10 @@ def given_or_new(ax: Axes | None, size: tuple[float, float] = (5.5, 4)) -> Axes:
     return subplots(size=size) if ax is None else ax
 
 
-def layer_position(result: Result, layer: int | str) -> int:
-    if isinstance(layer, str):
-        return result.network.layer_index(layer)
-    if layer not in range(result.network.n_layers):
-        raise InputError(f"expected a layer's name, or its position from 0 to {result.network.n_layers - 1}: {layer!r}")
-    return int(layer)
-
-
 def chosen_layers(result: Result, layers: Sequence[int | str] | None, most: int) -> NDArray[np.intp]:
     """The positions of these layers, or else of those that count most."""
     if layers is None:
         return overview.layers_by_weight(result)[:most]
     if isinstance(layers, str) or not len(layers):
         raise InputError(f"expected a list of one or more layers, not {layers!r}")
-    return np.array([layer_position(result, layer) for layer in layers])
+    return np.array([result.network.layer_index(layer) for layer in layers])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gcfm.common.text import clipped
 from gcfm.errors import InputError
-from gcfm.plot.axes import AS_TEXT, chosen_layers, given_or_new, layer_position, subplots
+from gcfm.plot.axes import AS_TEXT, chosen_layers, given_or_new, subplots
 from gcfm.report import palette
 from gcfm.report.drawing import Scatter, embedding_map, network_drawing
 from gcfm.result import Result
@@ -28,7 +28,7 @@ def network(result: Result, layer: int | str | None = None, *, names: bool = Fal
 
     Of a large network this draws a sample or a summary, and says so below. With `names`, the nodes are labelled.
     """
-    position = None if layer is None else layer_position(result, layer)
+    position = None if layer is None else result.network.layer_index(layer)
     ax = given_or_new(ax, (5.5, 5))
     from matplotlib.collections import LineCollection
 

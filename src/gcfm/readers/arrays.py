@@ -44,7 +44,15 @@ def read_mat(file: File, options: Options) -> Draft:
 
 
 def read_numpy(file: File, options: Options) -> Draft:
-    """An ``.npy`` or ``.npz`` file of NumPy or SciPy. Pickled objects are refused."""
+    return _read_variables(file, numpy_arrays(file), options, first=0)
+
+
+def read_matrix_market(file: File, options: Options) -> Draft:
+    return matrices_draft(file.label, {file.stem: market_matrix(file)}, first=1)
+
+
+def numpy_arrays(file: File) -> dict[str, Any]:
+    """What an ``.npy`` or ``.npz`` file of NumPy or SciPy holds, by name. Pickled objects are refused."""
     if zipped := file.data[:2] == b"PK":
         file.archive()
     with file.parsing("cannot read {} as a file of arrays"):
@@ -55,19 +63,18 @@ def read_numpy(file: File, options: Options) -> Draft:
             check_declared(file.label, int(max(loaded["shape"])), len(file.data) + loaded["data"].nbytes)
             loaded = {file.stem: sp.load_npz(io.BytesIO(file.data))}
         variables = dict(loaded) if zipped else {file.stem: loaded}
-        leaves = {path: x for name, value in variables.items() for path, x in _leaves(file, name, value)}
-    return _read_variables(file, leaves, options, first=0)
+        return {path: x for name, value in variables.items() for path, x in _leaves(file, name, value)}
 
 
-def read_matrix_market(file: File, options: Options) -> Draft:
+def market_matrix(file: File) -> Any:
+    """The matrix in a Matrix Market file."""
     sizes = next((text.split() for _, text in file.lines() if text[0] != "%"), [])
     with file.parsing("cannot read {} as a Matrix Market file"):
         n_rows, n_columns, *count = map(int, sizes)
         check_declared(file.label, max(n_rows, n_columns), len(file.data))
         if (n_entries := count[0] if count else n_rows * n_columns // 2) > len(file.data):
             raise file.fault(None, f"{n_entries:,} entries are declared, but the file is too short to hold them")
-        matrix = scipy.io.mmread(io.BytesIO(bytes(file.utf8).rstrip() + b"\n"))
-    return matrices_draft(file.label, {file.stem: matrix}, first=1)
+        return scipy.io.mmread(io.BytesIO(bytes(file.utf8).rstrip() + b"\n"))
 
 
 def _check_npy(file: File) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
@@ -160,24 +159,14 @@ def _positions(network: Multiplex, names: Sequence[Hashable]) -> tuple[Multiplex
 
 
 def _load(path: Path) -> Any:
-    from scipy.io import mmread
+    from gcfm.readers.arrays import market_matrix, numpy_arrays
+    from gcfm.readers.files import File
 
-    try:
-        if path.suffix.lower() == ".npy":
-            matrix = np.load(path, mmap_mode="r")
-        elif path.suffix.lower() == ".npz":
-            with np.load(path) as arrays:
-                matrix = arrays[arrays.files[0]] if len(arrays.files) == 1 else sp.load_npz(path)
-        else:
-            matrix = mmread(path)
-        matrix = _numbers(matrix, str(path))
-        if sp.issparse(matrix):
-            matrix.check_format()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
-    except (ValueError, KeyError, EOFError, TypeError, AttributeError, zipfile.BadZipFile):
-        raise InputError(f"cannot read {path}; expected one matrix of numbers, as NumPy or SciPy saves it") from None
-    return matrix
+    file = File(path)
+    found = [market_matrix(file)] if file.suffix == ".mtx" else list(numpy_arrays(file).values())
+    if len(found) != 1:
+        raise InputError(f"{path} holds {counted(len(found), 'array')}; expected one matrix of numbers")
+    return _numbers(found[0], str(path))
 
 
 def _numbers(given: Any, what: str) -> Any:

@@ -6,6 +6,7 @@ import io
 import lzma
 import mmap
 import os
+import re
 import sys
 import zipfile
 from collections.abc import Iterator
@@ -90,10 +91,12 @@ class File:
     def utf8(self) -> Bytes:
         """The text in UTF-8, with no byte-order mark."""
         data = self.data
-        if self._encoding:
+        is_utf8 = _is_utf8(data)
+        # The encoding is given once for all files, of which some, such as gcfm's own output, may be UTF-8.
+        if self._encoding and not (is_utf8 and re.search(rb"[\x80-\xff]", data)):
             with self.parsing(f"{{}} is not text in the encoding {self._encoding}"):
                 data = str(data, self._encoding).encode()
-        elif not _is_utf8(data):
+        elif not is_utf8:
             data = self._recoded()
         return data[3:] if data[:3] == b"\xef\xbb\xbf" else data
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gcfm.errors import InputError
 from gcfm.measures.labels import codes
+from gcfm.readers.files import File
 from gcfm.readers.frames import is_frame
 from gcfm.readers.matching import node_positions
 from gcfm.readers.names import near_pair
@@ -30,8 +31,9 @@ def read_labels(source: Any, nodes: Sequence[Hashable]) -> tuple[NDArray[np.intp
     values: Any
     if isinstance(source, Mapping):
         names, values, what = list(source), np.fromiter(source.values(), object), "the mapping"
-    elif isinstance(source, str | os.PathLike) or is_frame(source) or hasattr(source, "iloc"):
-        what = str(source) if isinstance(source, str | os.PathLike) else "the table"
+    elif isinstance(source, str | os.PathLike | File) or is_frame(source) or hasattr(source, "iloc"):
+        source = File(source) if isinstance(source, str | os.PathLike) else source
+        what = source.label if isinstance(source, File) else "the table"
         names, columns = read_node_table(source, nodes)
         values = text_labels(list(map(as_text, _label_column(columns, what).tolist())), what)
     elif len(labels := codes(source)) == len(nodes):

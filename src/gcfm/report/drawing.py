@@ -11,6 +11,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.multiplex import Layer
+from gcfm.multiplex.weights import LIGHTEST, tempered
 from gcfm.report import layout, overview
 from gcfm.result import Result
 
@@ -149,8 +150,7 @@ def _between(layer: Layer, point: NDArray[np.int32], n: int) -> sp.coo_array:
     kept = np.flatnonzero((a >= 0) & (b >= 0) & (layer.weight > 0))
     a, b, weight = a[kept], b[kept], layer.weight[kept]
     if layer.weighted and len(kept):
-        weight = np.logaddexp(0, np.log(weight) - np.log(weight).mean()) + 1e-9
-        weight /= weight.mean()
+        weight = tempered(np.maximum(weight / weight.max(), LIGHTEST)) + 1e-9
     return sp.csr_array((weight, (np.minimum(a, b), np.maximum(a, b))), (n, n)).tocoo()
 
 

@@ -10,7 +10,6 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gcfm.common.optional import require
 from gcfm.errors import OutputError
 from gcfm.writers.columns import TEXT, Column, Columns, is_number, is_text, plain
 from gcfm.writers.tables import n_rows
@@ -31,7 +30,8 @@ def check_sheet(table: Columns) -> None:
 
 
 def write_workbook(sheets: Mapping[str, Columns], file: BinaryIO) -> None:
-    xlsxwriter = require("xlsxwriter", "writing .xlsx")
+    import xlsxwriter
+
     for table in sheets.values():
         check_sheet(table)
     packed = io.BytesIO()

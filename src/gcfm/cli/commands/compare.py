@@ -63,7 +63,7 @@ def _compared(args: Namespace) -> Comparison:
         return gcfm.compare(
             network,
             args.methods and ",".join(args.methods).replace(",", " ").split(),
-            truth=args.truth and inputs.labels(args.truth, network)[0],
+            truth=args.truth and inputs.labels(args, args.truth, network)[0],
             n_communities=args.k,
             k_from_truth=args.k_from_truth,
             k_for_all=args.k_for_all,

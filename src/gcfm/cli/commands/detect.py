@@ -42,8 +42,9 @@ def run(args: Namespace) -> None:
     with progress_bar() as progress:
         network, attributes = features.read(args, inputs.read(args))
         outputs.check_network(args, network)
-        truth = inputs.labels(args.truth, network)[0] if args.truth else None
-        options = {name: getattr(args, name) for name in ("layer_weights", "resolution", "min_size", "fixed")}
+        truth = inputs.labels(args, args.truth, network)[0] if args.truth else None
+        options = {name: getattr(args, name) for name in ("layer_weights", "resolution", "min_size")}
+        options["fixed"] = inputs.side_file(args, args.fixed)
         result = gcfm.detect(network, args.k, attributes, progress=progress, **options, **running.options(args))
     outputs.write(args, result)
     if not args.quiet:

@@ -41,7 +41,7 @@ def run(args: Namespace) -> None:
         partition, strangers = read_layer_labels(args.partition, network)
         nodes, labels = partition.node, partition.label
     else:
-        partition, unknown = inputs.labels(args.partition, network)
+        partition, unknown = inputs.labels(args, args.partition, network)
         strangers = len(unknown)
         nodes = np.flatnonzero(partition >= 0)
         labels = partition[nodes]
@@ -54,7 +54,7 @@ def run(args: Namespace) -> None:
         "layer_modularity": dict(zip(network.layer_names, by_layer, strict=True)),
     }
     if args.truth:
-        scores |= gcfm.agreement(inputs.labels(args.truth, network)[0][nodes], labels)
+        scores |= gcfm.agreement(inputs.labels(args, args.truth, network)[0][nodes], labels)
     emit(f"{json.dumps(scores, indent=2) if args.json else summary.describe_scores(scores, args.per_layer)}\n".encode())
 
 
