@@ -241,3 +241,16 @@ def test_a_given_number_of_communities_keeps_close_groups_together(method):
 def test_resolution_sets_the_size_of_genlouvains_communities():
     layers = [cliques(*[8] * 6) + np.kron(cliques(2, 2, 2), np.eye(8))]
     assert [gcfm.detect(layers, method="genlouvain", resolution=r).n_communities for r in (0.3, 1)] == [3, 6]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+def test_a_forked_process_can_run_what_its_parent_ran():
+    code = """
+import multiprocessing, gcfm
+def run():
+    return gcfm.detect(gcfm.generators.mlfr(600).network, 4, method="pmm", threads=2).n_communities
+run()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(run).get(timeout=30) == 4
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

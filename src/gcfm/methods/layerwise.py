@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,6 +19,9 @@ from gcfm.methods.layers import Layers
 from gcfm.methods.options import Options
 from gcfm.multiplex import Multiplex
 from gcfm.result import Result
+
+# OpenMP's threads do not survive a fork, and scikit-learn and PyTorch would wait for them forever in the child.
+_LOADED_IN = os.getpid()
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +58,7 @@ class LayerwiseMethod(ABC):
                     f"the method {self.name} cannot use negative weights, which layer "
                     f"{network.layer_names[layer.index]!r} has; gcfm, pmm and genlouvain can"
                 )
-        with thread_budget(options.threads), on_compile(options.report):
+        with thread_budget(options.threads if os.getpid() == _LOADED_IN else 1), on_compile(options.report):
             found = self.fit(layers, options, np.random.default_rng(options.seed))
 
         weights = np.zeros(network.n_layers)
