@@ -126,3 +126,11 @@ def test_the_encoding_holds_for_every_table_that_is_not_utf8(write, capsys):
 def test_a_damaged_matrix_of_features_is_refused(write, name, content):
     with pytest.raises(gcfm.InputError, match=name):
         attach(NUMBERED, write(content, name))
+
+
+def test_a_frame_that_was_read_as_text_still_has_measurements():
+    frame = pd.DataFrame({"node": range(1, 21), "mass": np.arange(20) / 8, "dose": [0.5, 1.5] * 10}).astype(str)
+    assert attach(NUMBERED, frame)[0].notes[-2:] == (
+        "features read as numbers: mass",
+        "features read as categories: dose",
+    )

@@ -19,7 +19,7 @@ from gcfm.errors import InputError
 from gcfm.multiplex import Multiplex
 from gcfm.multiplex.features import Features
 from gcfm.readers.matching import node_positions
-from gcfm.readers.numbers import CODE, is_number, with_gaps
+from gcfm.readers.numbers import CODE, is_number, typed, with_gaps
 from gcfm.readers.options import DEFAULTS, Options
 from gcfm.readers.roles import listed
 
@@ -87,9 +87,9 @@ def _from_columns(network: Multiplex, columns: Mapping[str, NDArray]) -> tuple[M
     for title, column in columns.items():
         kind = "features read as numbers"
         if column.dtype == object:
-            ready[title] = with_gaps([None if value is None else str(value) for value in column])
+            ready[title] = _measured(title, with_gaps([None if value is None else str(value) for value in column]))
+        if ready[title].dtype == object:
             uses = Counter(filter(None, ready[title]))
-            _check_categories(title, list(uses))
             notes += twins(title, list(uses))
             shared = max(uses.values(), default=0) > 1
             kind = "features read as categories" if shared else "columns ignored, as no two nodes share a value"
@@ -98,21 +98,20 @@ def _from_columns(network: Multiplex, columns: Mapping[str, NDArray]) -> tuple[M
     return replace(network, notes=tuple(notes)), Features.from_columns(ready)
 
 
-def _check_categories(title: str, values: list[str]) -> None:
-    """One slip makes text of a column of measurements, and as categories they would say next to nothing."""
+def _measured(title: str, texts: NDArray) -> NDArray:
+    """A column of text as numbers, if it holds many with decimals. As categories they would say next to nothing."""
+    values = list(dict.fromkeys(filter(None, texts)))
     numbers = [value for value in values if is_number(value)]
     if 2 * len(numbers) <= len(values) or any(re.match(CODE, value) for value in numbers):
-        return
-    if len(numbers) == len(values) and any(set(value) & {",", "."} for value in numbers):
-        marked = next(value for value in numbers if set(value) & {",", "."})
-        raise InputError(
-            f"the feature {title} holds numbers such as {marked!r} as text; is the --decimal mark unclear?"
-        )
+        return texts
     if _MOST_GRADES < len(numbers) < len(values):
         slip = next(value for value in values if not is_number(value))
-        raise InputError(
-            f"the feature {title} holds numbers, but also {slip[:80]!r}; expected a number, or an empty cell"
-        )
+        raise InputError(f"the feature {title} holds numbers, but also {slip[:80]!r}; expected a number or a gap")
+    if len(numbers) < len(values) or not (marked := [value for value in numbers if set(value) & {",", "."}]):
+        return texts
+    if (found := typed(texts)).dtype == object:
+        raise InputError(f"the feature {title} has the ambiguous number {marked[0]!r}; give the mark with --decimal")
+    return found if len(numbers) > _MOST_GRADES else texts
 
 
 def _by_number(network: Multiplex, matrix: Any, path: Any) -> tuple[Multiplex, Features]:
