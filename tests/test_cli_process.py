@@ -27,11 +27,11 @@ def test_a_log_that_the_shell_appends_to_is_not_replaced(write):
     assert log.read_text().startswith("earlier\nsource,target,layer\n")
 
 
-@pytest.mark.parametrize(("signal", "status"), [("SIGINT", 130), ("SIGTERM", 143)])
-def test_a_signal_while_writing_leaves_no_file(tmp_path, signal, status):
+@pytest.mark.parametrize("signal", ["SIGINT", "SIGTERM"])
+def test_a_signal_while_writing_leaves_no_file(tmp_path, signal):
     code = f"import os, signal, gcfm.__main__ as m; os.fsync = lambda _: signal.raise_signal(signal.{signal}); m.run()"
     done = subprocess.run([sys.executable, "-c", code, "convert", OFFICE, tmp_path / "x.mpx"], capture_output=True)
-    assert (done.returncode, list(tmp_path.iterdir())) == (status, [])
+    assert (done.returncode, list(tmp_path.iterdir())) == (130, [])
     assert b"Traceback" not in done.stderr
 
 

@@ -7,11 +7,17 @@ import sys
 from gcfm.cli import main
 
 
+def _stop(*_: object) -> None:
+    """Take `kill`, which also ends a batch job's time, as Ctrl-C. A repeat of it must not cut the cleaning up short."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def run() -> None:
     # Loading the libraries makes a million objects that live to the end. Searching them for garbage, meanwhile and at
     # the exit, would take a fifth of a small job.
     gc.set_threshold(200_000)
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # to end workers and remove drafts
+    signal.signal(signal.SIGTERM, _stop)
     status = main()
     gc.freeze()
     sys.exit(status)

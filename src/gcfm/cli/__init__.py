@@ -45,11 +45,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(args: argparse.Namespace) -> None:
     try:
         args.run(args)
-    except SystemError as error:  # numba wraps a signal's exception in these, if it arrives while a kernel runs
+    except SystemError as error:  # numba wraps Ctrl-C in these, if it arrives while a kernel runs
         cause: BaseException | None = error
         while isinstance(cause, SystemError):
             cause = cause.__cause__
-        raise (cause if isinstance(cause, KeyboardInterrupt | SystemExit) else error) from None
+        raise (cause if isinstance(cause, KeyboardInterrupt) else error) from None
 
 
 def _address_space() -> int | None:
