@@ -1,4 +1,5 @@
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from networks import cliques, from_pairs, groups, small_multiplexes
 from planted import REGIMES, Planter, planted, random_layers
+from threadpoolctl import threadpool_info
 
 import gcfm
 from gcfm.methods import memory
@@ -199,3 +201,17 @@ def test_a_job_that_cannot_fit_is_refused_with_the_estimate(monkeypatch):
     monkeypatch.setattr(memory, "available", lambda: 1000)
     with pytest.raises(gcfm.GcfmError, match=r"48 nodes and 661 edges need about 0.0 GiB of memory.*width=16"):
         gcfm.detect(gcfm.example_path())
+
+
+def test_overlapping_calls_restore_the_thread_settings():
+    def settings():
+        with ThreadPoolExecutor(1) as fresh:
+            return fresh.submit(torch.get_num_threads).result(), [x["num_threads"] for x in threadpool_info()]
+
+    def detect(method):
+        return gcfm.detect(gcfm.example_path(), 4, method=method, threads=3).labels.tolist()
+
+    serial, before = [detect("gcfm"), detect("pmm")], settings()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(detect, ["gcfm", "pmm"] * 4)) == serial * 4
+    assert settings() == before

@@ -8,13 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
 from itertools import pairwise
+from threading import Lock
 from typing import Any, TypeVar
 
 import numba
 from numba.core import event
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from gcfm.common.progress import COMPILING, Progress
+from gcfm.common.signals import plain_signals
 
 T = TypeVar("T")
 
@@ -22,6 +24,27 @@ T = TypeVar("T")
 _SMALLEST_SHARE = 15_000
 
 _pool: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("pool", default=None)
+
+
+class _Settings:
+    """The process's thread settings. Where budgets overlap, the first saves them and the last restores them."""
+
+    def __init__(self) -> None:
+        self.lock, self.users, self.torch_threads = Lock(), 0, 0
+        self.blas: dict[str, tuple[Any, int]] = {}
+
+    def leave(self) -> None:
+        with self.lock:
+            self.users -= 1
+            if self.torch_threads:  # each thread also has a setting of its own
+                sys.modules["torch"].set_num_threads(self.torch_threads)
+            if not self.users:
+                for library, threads in self.blas.values():
+                    library.set_num_threads(threads)
+                self.torch_threads, self.blas = 0, {}
+
+
+_settings = _Settings()
 
 
 def kernel(function: Callable[..., T], **options: Any) -> Callable[..., T]:
@@ -57,19 +80,28 @@ def thread_budget(threads: int | None) -> Iterator[None]:
 
     The default is as many as PyTorch uses, or else one per core.
     """
+    torch = sys.modules.get("torch")
     with ExitStack() as stack:
-        if torch := sys.modules.get("torch"):
-            stack.callback(torch.set_num_threads, torch.get_num_threads())
-        if threads:
-            stack.enter_context(threadpool_limits(threads))
-        if torch:
-            torch.set_num_threads(threads := threads or torch.get_num_threads())
-        elif not threads:
+        with _settings.lock:
+            _settings.users += 1
+            stack.callback(_settings.leave)
+            if torch:
+                _settings.torch_threads = _settings.torch_threads or torch.get_num_threads()
+            if threads:
+                libraries = ThreadpoolController()
+                stack.enter_context(libraries.limit(limits=threads, user_api="openmp"))  # set for each thread
+                for library in libraries.select(user_api="blas").lib_controllers:
+                    _settings.blas.setdefault(library.filepath, (library, library.num_threads))
+                    library.set_num_threads(threads)
+            if torch:
+                torch.set_num_threads(threads := threads or _settings.torch_threads)
+        if not threads:
             from joblib import cpu_count
 
             threads = cpu_count()
         stack.callback(_pool.reset, _pool.set((stack.enter_context(ThreadPoolExecutor(threads)), threads)))
-        yield
+        with plain_signals():
+            yield
 
 
 def meanwhile(function: Callable[[], T]) -> Callable[[], T]:
