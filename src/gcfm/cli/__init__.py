@@ -11,6 +11,7 @@ from typing import NoReturn
 
 import gcfm
 from gcfm.cli import commands
+from gcfm.common.signals import plain_signals
 from gcfm.common.text import clipped, printable
 from gcfm.errors import GcfmError
 
@@ -19,7 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     args = _parser().parse_args(argv)
     try:
-        _run(args)
+        with plain_signals():
+            args.run(args)
     except GcfmError as error:
         print(f"gcfm: error: {printable(str(error))}", file=sys.stderr)
         return 1
@@ -40,16 +42,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         return 1
     return 0
-
-
-def _run(args: argparse.Namespace) -> None:
-    try:
-        args.run(args)
-    except SystemError as error:  # numba wraps Ctrl-C in these, if it arrives while a kernel runs
-        cause: BaseException | None = error
-        while isinstance(cause, SystemError):
-            cause = cause.__cause__
-        raise (cause if isinstance(cause, KeyboardInterrupt) else error) from None
 
 
 def _address_space() -> int | None:
