@@ -30,6 +30,12 @@ def test_a_component_under_the_minimum_size_gets_no_community():
     assert "3 nodes" in result.verdict
 
 
+def test_a_fixed_node_in_a_component_under_the_minimum_size_needs_company():
+    with pytest.raises(gcfm.InputError, match="the fixed node 6 and all others"):
+        gcfm.detect([cliques(6, 2)], min_size=5, fixed={6: "a"})
+    assert gcfm.detect([cliques(6, 6, 2)], min_size=5, fixed={0: "a", 12: "a"}).sizes.min() >= 5
+
+
 def test_higher_resolutions_give_more_communities():
     layers, truth = planted("clear", n=400, k=4)
     found = [gcfm.detect(layers, resolution=resolution) for resolution in (0.05, 1, 6)]
@@ -82,6 +88,7 @@ def test_fixed_nodes_come_from_a_file(write, capsys):
         ({"fixed": {6: 1}}, "none can follow"),
         ({"min_size": 4}, "no connected part"),
         ({"min_size": 4, "n_communities": 2}, "cannot make 2 communities of at least 4 nodes"),
+        ({"min_size": 3, "fixed": {0: 1, 1: 2, 2: 3}}, "cannot make 3 communities of at least 3"),
         ({"resolution": 0}, "above 0"),
         ({"resolution": 1, "n_communities": 2}, "not both"),
     ],

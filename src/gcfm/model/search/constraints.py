@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from torch import Tensor
 
+from gcfm.common.text import counted
 from gcfm.compute.partition import Labels, compact, indicator, roots
 from gcfm.errors import InputError
 from gcfm.methods.options import Options
@@ -111,6 +112,12 @@ def without_small_components(network: Multiplex, options: Options) -> tuple[Mult
     if not large.any():
         raise InputError(f"no connected part of the network has the minimum size of {options.min_size:,} nodes")
     if options.fixed is not None:
+        stranded = (options.fixed >= 0) & ~np.isin(options.fixed, options.fixed[large[component]])
+        if stranded.any():
+            raise InputError(
+                f"the fixed node {network.nodes[stranded.argmax()]!r} and all others with its label lie in components "
+                f"under the minimum size of {options.min_size:,} nodes"
+            )
         large[component[options.fixed >= 0]] = True
     parts = ((layer, large[component[layer.source]]) for layer in network.layers)
     kept = (replace(x, source=x.source[at], target=x.target[at], weight=x.weight[at]) for x, at in parts)
@@ -149,4 +156,6 @@ def filled(labels: Labels, k: int, least: int, fixed: Fixed, z: Tensor) -> Label
                 labels[node], size[short] = short, size[short] + 1
                 if size[short] == least:
                     break
+        else:
+            raise InputError(f"cannot give each community {counted(least, 'node')} and keep the fixed nodes apart")
     return labels

@@ -100,5 +100,5 @@ def _follow(i: NDArray, j: NDArray, luck: NDArray, lists: tuple) -> tuple[NDArra
         if h[at, s] != j[at, s]:
             ends[at, s] = (len(of_j) - 1.0) * (len(edges_of(h[at, s], s)) - 1)
             for other in of_j:
-                closed[at, s] = max(closed[at, s], other == h[at, s])
+                closed[at, s] = max(closed[at, s], 1.0 * (other == h[at, s]))
     return h, closed, degree, ends
