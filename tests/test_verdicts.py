@@ -122,9 +122,19 @@ def test_mean_confidence_is_the_share_of_nodes_placed_rightly(regime):
     assert result.confidence[placed].mean() == pytest.approx(right, abs=0.05)
 
 
+OVERCONFIDENT = pytest.mark.xfail(reason="the last draw leans to the side that it started from")
+
+
 @pytest.mark.parametrize(
     ("size", "ties"),
-    [(8, 1), (30, 3), (60, 10), (100, 5)],
+    [
+        (8, 1),
+        (30, 3),
+        (60, 10),
+        (100, 5),
+        (10, 3),
+        pytest.param(30, 10, marks=OVERCONFIDENT),
+    ],
 )
 def test_a_node_tied_equally_to_two_groups_gets_about_one_half(size, ties):
     last = 3 * size
