@@ -18,6 +18,11 @@ def support_table(result: Result) -> Table:
     return rows | {"layer": named(result.layer_names, rows["layer"])}
 
 
+def mean_confidence(result: Result) -> NDArray:
+    """Of each community's nodes."""
+    return np.bincount(result.labels + 1, result.confidence)[1:] / result.sizes
+
+
 def community_table(result: Result) -> Table:
     """See `Result.community_table`."""
     rows, k = _support(result), result.n_communities
@@ -34,7 +39,7 @@ def community_table(result: Result) -> Table:
     return {
         "community": np.arange(k),
         "nodes": result.sizes,
-        "confidence": np.bincount(result.labels + 1, result.confidence)[1:] / result.sizes,
+        "confidence": mean_confidence(result),
         **({"stability": result.stability.community} if result.stability else {}),
         "inside": np.divide(2 * inside, 2 * inside + leaving, out=np.full(k, np.nan), where=inside + leaving > 0),
         "main_layer": named((*result.layer_names, None), main),

@@ -18,8 +18,6 @@ from gcfm.model import centres, tuning
 from gcfm.model.graph import Graph
 from gcfm.multiplex.features import Features
 
-_CPU = torch.device("cpu")
-
 
 class Attributes:
     """The attributes of all nodes, of which the graph holds those in `linked`.
@@ -30,6 +28,8 @@ class Attributes:
         Nodes x directions: uncorrelated, with unit variance. Zero where nothing is known.
     z
         For the graph's nodes, the attributes fused with those of their neighbours, at unit length.
+    agreed
+        How many directions of the attributes are more alike across edges than any would be by chance.
     """
 
     def __init__(self, features: Features, linked: NDArray, graph: Graph, width: int, rng: np.random.Generator) -> None:
@@ -40,21 +40,21 @@ class Attributes:
         self.fold = rng.permutation(len(x)) % tuning.FOLDS
 
         flat, degree = graph.flatten(graph.equal_say * graph.sign), graph.degree(graph.equal_say)
-        step = SparseMatrix(flat.indptr, flat.indices, flat.data, _CPU)
+        step = SparseMatrix(flat.indptr, flat.indices, flat.data, torch.device("cpu"))
         soft, own = (torch.as_tensor(part).float() for part in ((degree + degree.mean())[:, None], x[linked]))
         near = step @ own / soft
         self.z = normalize(own + tuning.NEIGHBOURS_SAY * (near + step @ near / soft), dim=1)
+        self.agreed = self._agreed_directions(graph, step, degree)
 
-    def agreed_directions(self, graph: Graph) -> int:
-        """How many directions of the attributes are more alike across edges than any would be by chance."""
-        flat, x = graph.flatten(graph.equal_say * graph.sign), self.white[self.linked]
-        degree = graph.degree(graph.equal_say)
+    def _agreed_directions(self, graph: Graph, flat: SparseMatrix, degree: NDArray) -> int:
+        x = self.white[self.linked]
         x = x - (degree @ x / degree.sum()).astype(np.float32)
-        alike = x.T @ (SparseMatrix(flat.indptr, flat.indices, flat.data, _CPU) @ torch.from_numpy(x)).numpy()
+        alike = x.T @ (flat @ torch.from_numpy(x)).numpy()
         # An entry's noise is the root of the summed squares of the pair weights. Its eigenvalues end at 2 sqrt(width).
         at = self.rng.integers(0, len(graph.edges), tuning.WEDGES // 4)
         pair = graph.weight_between(graph.edges.source[at], graph.edges.target[at], graph.equal_say)
-        noise = np.sqrt(np.mean(pair * graph.edges.weight[at] * graph.equal_say[graph.edges.layer[at]]) * flat.nnz)
+        square = np.mean(pair * graph.edges.weight[at] * graph.equal_say[graph.edges.layer[at]])
+        noise = np.sqrt(square * len(graph.neighbour))
         scale = noise * np.average(np.square(x).mean(1), weights=degree)
         return int((np.linalg.eigvalsh(alike) > scale * (2 * np.sqrt(x.shape[1]) + tuning.SIGNIFICANT)).sum())
 
@@ -131,8 +131,9 @@ def _reduced(matrix: Any, counts: bool, width: int, rng: np.random.Generator) ->
         matrix = matrix * (1 + np.log((1 + matrix.shape[0]) / (1 + matrix.sign().sum(0)))).astype(np.float32)
         matrix = sp.csr_array(matrix / np.sqrt(matrix.power(2).sum(1))[:, None])
     mean, columns = matrix.mean(0), matrix.shape[1]
-    basis = np.eye(columns, dtype=np.float32) if columns <= 2 * width else None
-    if basis is None:
+    if columns <= 2 * width:
+        basis = np.eye(columns, dtype=np.float32)
+    else:
         basis = rng.standard_normal((columns, width + 16), np.float32)
         for _ in range(tuning.POWER_STEPS):
             basis = np.linalg.qr(matrix.T @ (matrix @ basis - mean @ basis))[0]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gcfm.common.text import clipped, counted
 from gcfm.diagnostics import NOISE, OWN, SUPPORTS, UNDECIDED
+from gcfm.diagnostics.communities import mean_confidence
 from gcfm.multiplex import Multiplex
 from gcfm.result import Result
 
@@ -78,7 +79,7 @@ def standing(result: Result, score: NDArray) -> NDArray[np.intp]:
 def largest_communities(result: Result, most: int, place: NDArray[np.intp], n_members: int = 5) -> list[Community]:
     """The first communities, each with the members that stand first in it."""
     sizes = result.sizes
-    confidence = np.bincount(result.labels + 1, result.confidence)[1:] / sizes
+    confidence = mean_confidence(result)
     rows = [Community(c, int(sizes[c]), float(confidence[c]), []) for c in range(min(most, len(sizes)))]
     named = np.flatnonzero((place < n_members) & (result.labels >= 0) & (result.labels < most))
     for node in named[np.argsort(place[named], kind="stable")]:

@@ -90,7 +90,7 @@ def _with_attributes(
     One start is what the edges chose. The other is what the attributes propose, which escapes a layer that is
     consistent in itself and agrees with nothing else.
     """
-    share, agreed = np.bincount(choice.labels) / len(choice.labels), attributes.agreed_directions(learner.graph)
+    share, agreed = np.bincount(choice.labels) / len(choice.labels), attributes.agreed
     # Small components do not count. With about as many groups, the two starts are about as costly to describe.
     k = options.n_communities or max(round(np.exp(entr(share).sum())), min(len(share), 2))
     propose = k > 1 and (agreed > 0 or not choice.has_structure)

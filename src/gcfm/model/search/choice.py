@@ -197,7 +197,9 @@ def _from_single_nodes(learner: Learner, k: int = 1) -> tuple[Ladder, Labels]:
 
 def divided(before: Labels, after: Labels, fixed: Fixed | None = None) -> NDArray[np.bool_]:
     """For each node, whether the free nodes of its group `before` are in several groups `after`."""
-    free = fixed.held(before) < 0 if fixed else slice(None)
+    free = np.ones(len(before), bool)
+    if fixed:
+        free[fixed.nodes] = False
     one = np.zeros(before.max() + 1, after.dtype)
     one[before[free]] = after[free]
     return np.bincount(before[free], one[before[free]] != after[free], len(one))[before] > 0

@@ -40,12 +40,11 @@ class Fixed:
             return labels
         k, doubt, count = labels.max() + 1, self._doubt(labels, belief), self._count(labels)
         home = _assigned(doubt, np.log(tuning.RULED_OUT) * -count.sum(1))
-        labels = labels.copy()
+        labels, means = labels.copy(), centres.means(z[self.nodes], indicator(self.classes))
         for group in np.unique(count.argmax(1)[home >= k]):
             rivals = np.flatnonzero((home == group) | ((home >= k) & (count.argmax(1) == group)))
-            means = centres.means(z[self.nodes], indicator(self.classes))[rivals]
             rows = np.flatnonzero(labels == group)
-            labels[rows] = home[rivals][centres.nearest(z[rows], means)]
+            labels[rows] = home[rivals][centres.nearest(z[rows], means[rivals])]
 
         into, spare = np.arange(k + len(home)), 0 if fewest is None else len(np.union1d(labels, home)) - fewest
         strays = np.setdiff1d(labels[self.nodes], home)
@@ -63,12 +62,6 @@ class Fixed:
             return labels
         count = self._count(labels)
         return self._moved(labels, _assigned(-count, np.ones(len(count))))
-
-    def held(self, labels: Labels) -> Labels:
-        """The label of each fixed node, and -1 for the others."""
-        held = np.full(len(labels), -1, np.int32)
-        held[self.nodes] = labels[self.nodes]
-        return held
 
     def _count(self, labels: Labels) -> NDArray:
         """Classes x groups."""
@@ -108,7 +101,8 @@ def without_small_components(network: Multiplex, options: Options) -> tuple[Mult
     counting = [s for s in range(network.n_layers) if options.layer_weights is None or options.layer_weights[s] > 0]
     ends = zip(*((network.layers[s].source, network.layers[s].target) for s in counting), strict=True)
     component = roots(network.n_nodes, *map(np.concatenate, ends))
-    large = np.bincount(component) >= max(options.min_size, 2)
+    size = np.bincount(component)
+    large = size >= max(options.min_size, 2)
     if not large.any():
         raise InputError(f"no connected part of the network has the minimum size of {options.min_size:,} nodes")
     if options.fixed is not None:
@@ -121,7 +115,6 @@ def without_small_components(network: Multiplex, options: Options) -> tuple[Mult
         large[component[options.fixed >= 0]] = True
     parts = ((layer, large[component[layer.source]]) for layer in network.layers)
     kept = (replace(x, source=x.source[at], target=x.target[at], weight=x.weight[at]) for x, at in parts)
-    size = np.bincount(component)
     left = int(size[~large & (size > 1)].sum())
     note = f" The edges of {left:,} nodes were left out, because their components are under the minimum size."
     return replace(network, layers=tuple(kept)), note if left else ""
