@@ -6,6 +6,7 @@ import pytest
 
 import gcfm
 from gcfm.cli import main
+from gcfm.common.text import counted
 from gcfm.readers.label_table import read_labels
 
 
@@ -21,7 +22,8 @@ def test_every_network_is_counted_rightly_and_runs(data, tmp_path, capsys):
         facts, edges = json.loads((folder / "meta.json").read_text()), next(folder.glob("edges.csv*"))
         assert main(["detect", str(edges), "-o", str(tmp_path / "out.csv")]) == 0
         nodes = facts["nodes"] - facts["isolated_nodes"]
-        assert f"{nodes:,} nodes, {facts['layers']:,} layers, {facts['edges']:,} edges" in capsys.readouterr().err
+        layers = counted(facts["layers"], "layer")
+        assert f"{nodes:,} nodes, {layers}, {facts['edges']:,} edges" in capsys.readouterr().err
 
 
 def test_a_folder_adds_the_nodes_without_edges(data):
