@@ -11,9 +11,10 @@ import gcfm
 from gcfm.compute.partition import compact
 from gcfm.model import GCFM, GraphConvAutoEncoder, MultiscaleFusion, centres, tuning
 from gcfm.model.autoencoder import Batch
-from gcfm.model.graph import Graph, prepare
+from gcfm.model.blockmodel.sampler import Sampler
+from gcfm.model.edges import prepare
+from gcfm.model.graph import Graph
 from gcfm.model.learner import Learner
-from gcfm.model.target.sampler import Sampler
 from gcfm.result.shares import likeliest
 
 
@@ -27,8 +28,12 @@ class NoEncoder(GraphConvAutoEncoder):
 class NoFusion(MultiscaleFusion):
     """Passes on one scale of one layer: the last, which has the most edges."""
 
+    def __init__(self, n_layers: int, width: int, depth: int) -> None:
+        super().__init__(n_layers, width, depth)
+        self.last = n_layers - 1
+
     def forward(self, batch: Batch, encodings: list[Tensor]) -> Tensor:
-        kept = encodings[0] * (batch.layer == len(self.decoder.bias) - 1)[:, None]
+        kept = encodings[0] * (batch.layer == self.last)[:, None]
         return torch.nn.functional.normalize(
             kept.new_zeros(batch.n_nodes, kept.shape[1]).index_add(0, batch.node, kept)
         )
@@ -43,9 +48,11 @@ VARIANTS = {
 
 
 def from_the_truth(network: gcfm.Multiplex, truth: NDArray) -> NDArray:
-    """The target alone, started at the true labels: about the best that any search could find."""
+    """The block model alone, started at the true labels: about the best that any search could find."""
     edges, nodes, _ = prepare(network, None)
-    sampler = Sampler(Graph(edges), np.ones(edges.n_layers), np.zeros(edges.n_layers, bool), np.random.default_rng(0))
+    sampler = Sampler(
+        Graph(edges), np.ones((2, edges.n_layers)), np.zeros(edges.n_layers, bool), np.random.default_rng(0)
+    )
     labels = np.full(network.n_nodes, -1)
     labels[nodes] = likeliest(sampler.draw(compact(truth[nodes]), tuning.FINAL_EFFORT).membership)
     return labels
@@ -54,7 +61,8 @@ def from_the_truth(network: gcfm.Multiplex, truth: NDArray) -> NDArray:
 def without_self_training(network: gcfm.Multiplex, k: int, seed: int) -> NDArray:
     """k-means on the pre-trained embedding. Nothing is left that could choose k, so it is given."""
     edges, nodes, _ = prepare(network, None)
-    learner = Learner(GCFM(), edges, np.random.default_rng(seed), torch.device("cpu"), lambda *_: None)
+    learner = Learner(GCFM(), edges, np.random.default_rng(seed), torch.device("cpu"))
+    learner.pretrain()
     labels = np.full(network.n_nodes, -1)
     labels[nodes] = centres.k_means(learner.z, k)
     return labels

@@ -4,7 +4,8 @@ import numpy as np
 import scipy.linalg
 from hypothesis import strategies as st
 
-from gcfm.model.graph import Graph, prepare
+from gcfm.model.edges import prepare
+from gcfm.model.graph import Graph
 
 
 def cliques(*sizes):
@@ -49,5 +50,5 @@ def packed(network):
     """The model's graph, and the same as dense matrices."""
     edges = prepare(network, None)[0]
     dense = np.zeros((edges.n_layers, edges.n_nodes, edges.n_nodes))
-    dense[edges.layer, edges.source, edges.target] = edges.weight
+    dense[edges.layer, edges.source, edges.target] = edges.count
     return Graph(edges), dense + dense.swapaxes(1, 2)

@@ -13,11 +13,11 @@ from networks import cliques, small_multiplexes
 from planted import planted
 
 import gcfm
-from gcfm.baselines import CSNMF, MDLPA, PMM, GenLouvain, genlouvain, louvain
+from gcfm.baselines import CSNMF, MDLPA, PMM, GenLouvain, genlouvain
 from gcfm.baselines.mdlpa import Propagation
-from gcfm.baselines.modularity_matrix import ModularityMatrix
-from gcfm.methods import memory
+from gcfm.methods import louvain, memory
 from gcfm.methods.layers import Layers, pieces
+from gcfm.methods.modularity_matrix import ModularityMatrix
 from gcfm.methods.options import Options
 from gcfm.methods.spectrum import Factor, Symmetric, leading
 

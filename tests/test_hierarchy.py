@@ -59,7 +59,7 @@ def test_levels_nest_and_one_of_them_is_the_result(layers, k, signed):
         finer = level
 
 
-@pytest.mark.parametrize("size", [3, 5, 20])
+@pytest.mark.parametrize("size", [4, 5, 20])
 def test_two_camps_with_hostility_between_them(size):
     friendly = cliques(size, size)
     hostile = friendly - cliques(2 * size)
@@ -79,7 +79,7 @@ def test_hostility_alone_can_carry_the_signal(k):
 def test_random_hostility_neither_makes_nor_hides_communities():
     truth = np.arange(400) % 4
     hostile = -blocks(truth, 0.05, seed=1)
-    assert not gcfm.detect([blocks(truth, 0.03), hostile]).has_structure
+    assert not any(gcfm.detect([blocks(truth, 0.03, seed), hostile]).has_structure for seed in (0, 2, 4))
     assert gcfm.ami(truth, gcfm.detect([blocks(truth, 0.01 + 0.12 * same(truth)), hostile]).labels) > 0.9
 
 

@@ -8,8 +8,8 @@ from planted import planted
 
 import gcfm
 from gcfm.compute.partition import indicator
-from gcfm.model import GCFM, SelfTraining
-from gcfm.model.graph import prepare
+from gcfm.model import GCFM, Consensus, SelfTraining
+from gcfm.model.edges import prepare
 from gcfm.model.learner import Learner
 
 
@@ -20,11 +20,12 @@ def clear():
 
 
 def learner_for(network, model):
-    return Learner(model, prepare(network, None)[0], np.random.default_rng(0), torch.device("cpu"), lambda *_: None)
+    return Learner(model, prepare(network, None)[0], np.random.default_rng(0), torch.device("cpu"))
 
 
 def test_pretraining_moves_every_parameter_and_lowers_the_loss():
     learner = learner_for(gcfm.read(planted("complementary layers")[0]), GCFM())
+    learner.pretrain()
     assert [name for name, p in learner.network.named_parameters() if not p.any()] == []
     losses = learner.losses["reconstruction"]
     assert np.mean(losses[-5:]) < np.mean(losses[:3]) - 0.03
@@ -33,12 +34,12 @@ def test_pretraining_moves_every_parameter_and_lowers_the_loss():
 def test_self_training_reaches_all_three_parts(clear):
     network, truth = clear
     learner = learner_for(network, GCFM(pretraining_steps=0))
-    learner.self_train(indicator(truth))
-    parameters = [*learner.network.named_parameters(), *learner.head.named_parameters()]
+    communities, q = learner.self_train(indicator(truth))
+    parameters = [*learner.network.named_parameters(), *q.named_parameters()]
     assert [name for name, p in parameters if not p.any() and "decoder" not in name] == []
     losses = learner.losses["self-training"]
     assert losses[-1] < 0.7 * losses[0]
-    assert np.mean(learner.head(learner.z).argmax(1).numpy() == truth) > 0.97
+    assert np.mean(communities[q(learner.z).argmax(1)] == truth) > 0.97
 
 
 def test_the_embedding_needs_both_the_encoders_and_the_fusion():
@@ -59,13 +60,30 @@ def test_self_training_improves_on_the_embedding():
     assert gcfm.ami(truth, gcfm.detect(network).labels) > gcfm.ami(truth, without_self_training(network, 10, 0)) + 0.05
 
 
-def test_the_soft_assignment_has_a_say_where_votes_are_not_independent():
+@pytest.fixture(scope="module")
+def nearby():
+    points = np.random.default_rng(0).random((300, 2))
+    return np.linalg.norm(points[:, None] - points, axis=2) < 0.12
+
+
+def test_the_rule_that_weighs_the_readings_can_be_replaced(nearby):
+    class Finest(Consensus):
+        def merit(self):
+            return -100.0 * np.arange(len(self.readings))
+
+    assert gcfm.detect(nearby, method=GCFM(consensus=Finest)).n_communities > gcfm.detect(nearby).n_communities
+
+
+def test_the_network_is_pretrained_only_where_the_block_model_does_not_fit(clear, nearby):
+    assert gcfm.detect(clear[0]).losses["reconstruction"] == []
+    assert len(gcfm.detect(nearby).losses["reconstruction"]) == GCFM().pretraining_steps
+
+
+def test_the_soft_assignment_has_a_say_where_votes_are_not_independent(nearby):
     class Contrary(SelfTraining):
         def forward(self, z):
             return (10 * super().forward(z).roll(1, 1)).log_softmax(1)
 
-    points = np.random.default_rng(0).random((300, 2))
-    nearby = np.linalg.norm(points[:, None] - points, axis=2) < 0.12
     usual, contrary = (
         gcfm.detect(nearby, method=GCFM(self_training_steps=0, self_training=c)) for c in (SelfTraining, Contrary)
     )

@@ -60,7 +60,7 @@ def test_choosing_a_community_highlights_it_everywhere(show):
         expect(page.locator("header .lead")).to_contain_text("1 is noise (car park)")
         expect(page.locator(f"#panels {POINTS}")).to_have_count(5 * 48)
         expect(page.locator(f"#modularity {POINTS}")).to_have_count(len(result.hierarchy.n_communities))
-        expect(page.locator("#training .js-line")).to_have_count(len(result.losses))
+        expect(page.locator("#training .js-line")).to_have_count(sum(map(bool, result.losses.values())))
 
         page.click('nav [data-community="2"]')
         for plot in "#embedding", "#panels figure:first-child":

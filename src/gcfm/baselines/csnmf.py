@@ -8,11 +8,11 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from gcfm.baselines.modularity_matrix import most_modular
 from gcfm.common.checks import one_of, real_number
 from gcfm.methods.layers import Layers, normalised
 from gcfm.methods.layerwise import Found, LayerwiseMethod, stage
 from gcfm.methods.membership import exactly, largest_shares
+from gcfm.methods.modularity_matrix import most_modular
 from gcfm.methods.options import Options
 from gcfm.methods.settings import Auto, affordable, check_counts, check_memory
 from gcfm.methods.spectrum import Block, Factor, Symmetric, inner, leading, row_blocks

@@ -10,14 +10,14 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.baselines.louvain import maximise, with_count
-from gcfm.baselines.modularity_matrix import ModularityMatrix
 from gcfm.common.checks import one_of, real_number
 from gcfm.compute.partition import Labels, compact, indicator
 from gcfm.errors import InputError
 from gcfm.methods.layers import Layers
 from gcfm.methods.layerwise import Found, LayerwiseMethod
+from gcfm.methods.louvain import maximise, with_count
 from gcfm.methods.membership import GIVEN, vote_shares
+from gcfm.methods.modularity_matrix import ModularityMatrix
 from gcfm.methods.options import Options
 from gcfm.methods.settings import Auto, affordable, check_counts
 from gcfm.result.shares import likeliest, siding_with

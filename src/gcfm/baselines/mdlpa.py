@@ -9,15 +9,15 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.baselines.louvain import with_count
-from gcfm.baselines.modularity_matrix import ModularityMatrix
 from gcfm.common.checks import whole_number
 from gcfm.common.text import counted
 from gcfm.compute.parallel import kernel
 from gcfm.compute.partition import compact
 from gcfm.methods.layers import Layers, pieces
 from gcfm.methods.layerwise import Found, LayerwiseMethod
+from gcfm.methods.louvain import with_count
 from gcfm.methods.membership import GIVEN, vote_shares
+from gcfm.methods.modularity_matrix import ModularityMatrix
 from gcfm.methods.options import Options
 
 _TIE = 1 - 1e-9

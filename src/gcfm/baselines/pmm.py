@@ -8,11 +8,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from gcfm.baselines.modularity_matrix import ModularityMatrix, most_modular
 from gcfm.common.checks import one_of
 from gcfm.methods.k_means import k_means
 from gcfm.methods.layers import Layers, Slice
 from gcfm.methods.layerwise import Found, LayerwiseMethod, stage, unit_rows
+from gcfm.methods.modularity_matrix import ModularityMatrix, most_modular
 from gcfm.methods.options import Options
 from gcfm.methods.settings import Auto, check_counts, check_memory
 from gcfm.methods.spectrum import Factor, Symmetric, leading

@@ -21,6 +21,19 @@ def intersect(a: NDArray, b: NDArray) -> Labels:
     return np.unique(a.astype(np.int64) << 32 | b, return_inverse=True)[1].astype(np.int32)
 
 
+def parents(parts: Labels, labels: Labels) -> Labels:
+    """The label that the members of each part share."""
+    shared = np.empty(parts.max() + 1, np.int32)
+    shared[parts] = labels
+    return shared
+
+
+def effective_number(labels: Labels) -> float:
+    """The number of equal groups that would have the same entropy. Small groups hardly count."""
+    share = np.bincount(labels)[labels] / len(labels)
+    return float(np.exp(-np.log(share).mean()))
+
+
 def members(labels: Labels, k: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """``order, start`` such that group c holds the nodes ``order[start[c]:start[c + 1]]``."""
     order = np.argsort(labels.astype(np.min_scalar_type(k)), kind="stable")

@@ -87,16 +87,18 @@ class _Table:
             return log_factorial[top] - log_factorial[bottom] - log_factorial[top - bottom]
 
         sizes, repeats = np.unique(self.columns, return_counts=True)
-        for a, times in zip(*np.unique(self.rows, return_counts=True), strict=True):
+        rows, times = np.unique(self.rows, return_counts=True)
+        for part in np.array_split(np.arange(len(rows)), 1 + len(rows) * len(sizes) // 4096):
+            a, b = (grid.ravel() for grid in np.meshgrid(rows[part], sizes, indexing="ij"))
             # A cell is hypergeometric, so all its probability lies within a few standard deviations of its mean.
-            mean = a * sizes / n
+            mean = a * b / n
             reach = 10 * np.sqrt(mean) + 20
-            low = np.maximum(np.maximum(a + sizes - n, 1), (mean - reach).astype(int))
-            length = np.minimum(np.minimum(a, sizes), (mean + reach).astype(int)) - low + 1
-            which = np.repeat(np.arange(len(sizes)), length)
-            b, cell = sizes[which], np.arange(len(which)) + (low + length - np.cumsum(length))[which]
+            low = np.maximum(np.maximum(a + b - n, 1), (mean - reach).astype(int))
+            length = np.minimum(np.minimum(a, b), (mean + reach).astype(int)) - low + 1
+            which = np.repeat(np.arange(len(a)), length)
+            a, b, cell = a[which], b[which], np.arange(len(which)) + (low + length - np.cumsum(length))[which]
             chance = np.exp(log_choose(a, cell) + log_choose(n - a, b - cell) - log_choose(n, b))
-            total += times * (repeats[which] * chance * cell / n * np.log(cell / mean[which])).sum()
+            total += np.outer(times[part], repeats).ravel()[which] @ (chance * cell / n * np.log(cell / mean[which]))
         return float(total)
 
     def _entropy(self, counts: NDArray) -> float:

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 from gcfm.model.autoencoder import GraphConvAutoEncoder
 from gcfm.model.estimator import GCFM
 from gcfm.model.fusion import MultiscaleFusion
+from gcfm.model.search.consensus import Consensus
 from gcfm.model.self_training import SelfTraining
 
 if TYPE_CHECKING:
     from gcfm.model.published import PublishedGCFM
 
-__all__ = ["GCFM", "GraphConvAutoEncoder", "MultiscaleFusion", "PublishedGCFM", "SelfTraining"]
+__all__ = ["GCFM", "Consensus", "GraphConvAutoEncoder", "MultiscaleFusion", "PublishedGCFM", "SelfTraining"]
 
 
 def __getattr__(name: str) -> Any:

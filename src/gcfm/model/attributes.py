@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ class Attributes:
         x[self.known], self.white[self.known] = reduced, reduced / reduced.std(0)
         self.fold = rng.permutation(len(x)) % tuning.FOLDS
 
-        flat, degree = graph.flatten(graph.equal_say * graph.sign), graph.degree(graph.equal_say)
+        flat, degree = graph.flatten(graph.equal_weights), graph.degree(graph.equal_weights.sum(0))
         step = SparseMatrix(flat.indptr, flat.indices, flat.data, torch.device("cpu"))
         soft, own = (torch.as_tensor(part).float() for part in ((degree + degree.mean())[:, None], x[linked]))
         near = step @ own / soft
@@ -52,18 +53,30 @@ class Attributes:
         alike = x.T @ (flat @ torch.from_numpy(x)).numpy()
         # An entry's noise is the root of the summed squares of the pair weights. Its eigenvalues end at 2 sqrt(width).
         at = self.rng.integers(0, len(graph.edges), tuning.WEDGES // 4)
-        pair = graph.weight_between(graph.edges.source[at], graph.edges.target[at], graph.equal_say)
-        square = np.mean(pair * graph.edges.weight[at] * graph.equal_say[graph.edges.layer[at]])
+        weights = graph.equal_weights.sum(0)
+        pair = graph.between(graph.edges.source[at], graph.edges.target[at], weights)
+        square = np.mean(pair * graph.edges.count[at] * weights[graph.edges.layer[at]])
         noise = np.sqrt(square * len(graph.neighbour))
         scale = noise * np.average(np.square(x).mean(1), weights=degree)
         return int((np.linalg.eigvalsh(alike) > scale * (2 * np.sqrt(x.shape[1]) + tuning.SIGNIFICANT)).sum())
 
+    def number(self) -> int | None:
+        """How many groups `z` shows: one more than the directions before the last wide gap in its spectrum, if any."""
+        values = self._spectrum[0].flip(0)[: self.agreed + 1].clamp(min=1e-30)
+        wide = (values[:-1] > tuning.EIGENGAP * values[1:]).nonzero()
+        return int(wide[-1]) + 2 if len(wide) else None
+
     def groups(self, k: int) -> Labels:
         """Exactly k groups by spectral clustering of `z`: k-means on its k leading directions, scaled alike."""
-        z = self.z - self.z.mean(0)
-        values, directions = torch.linalg.eigh((z.T @ z).double())
+        values, directions = self._spectrum
         scale = values[-k:].clamp(min=1e-6 * float(values[-1]) + 1e-30).rsqrt()
-        return centres.best_k_means(normalize(z @ (directions[:, -k:] * scale).float(), dim=1), k, self.rng)
+        points = (self.z - self.z.mean(0)) @ (directions[:, -k:] * scale).float()
+        return centres.best_k_means(normalize(points, dim=1), k, self.rng)
+
+    @cached_property
+    def _spectrum(self) -> tuple[Tensor, Tensor]:
+        z = self.z - self.z.mean(0)
+        return torch.linalg.eigh((z.T @ z).double())
 
 
 class AttributeVote:

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize, softplus
 
 from gcfm.compute.sparse import COMPACT, SparseMatrix
-from gcfm.model.graph import Graph
+from gcfm.model.graph import Graph, LayerWeights
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +45,16 @@ class Convolutions:
     """P_s^t X for every layer s and scale t, computed once so that a training step costs the same on any network.
 
     P_s = A_s / (d_is + mean degree) averages over neighbours; the added mean degree damps nodes with few edges.
-    It is negative in a hostile layer.
+    A_s holds `Graph.values`, so it is negative for a negative edge, or for one that is light for its nodes.
     """
 
-    def __init__(self, graph: Graph, encoding: Tensor, layer_weights: NDArray, depth: int) -> None:
-        self.graph, self.layer_weights, self.device = graph, layer_weights, encoding.device
-        soft = graph.copy_degree + graph.mean_degree[graph.copy_layer]
-        scale, self.scales = self.tensor(graph.sign[graph.copy_layer] / soft).float(), [encoding]
+    def __init__(self, graph: Graph, encoding: Tensor, weights: LayerWeights, depth: int) -> None:
+        self.graph, self.device, layer_weights = graph, encoding.device, weights.sum(0)
+        soft, values = graph.copy_degree + graph.mean_degree[graph.copy_layer], graph.values(weights / layer_weights)
+        scale, self.scales = self.tensor(1 / soft).float(), [encoding]
         for t in range(depth):
             column = graph.neighbour_copy if t else graph.neighbour
-            step = SparseMatrix(graph.edge_start, column, graph.weight, self.device, COMPACT)
+            step = SparseMatrix(graph.edge_start, column, values, self.device, COMPACT)
             self.scales.append(step.in_blocks(self.scales[-1], scale))
         del self.scales[0]
         degree = graph.degree(layer_weights)
@@ -87,8 +87,7 @@ class Examples:
     ends
         The sources, then the targets, as positions among a batch's nodes.
     unlinked
-        Whether each random pair is a fair counter-example: two different nodes, and for the default model, with no
-        edge that the encoder saw.
+        Whether each random pair is a fair counter-example: two different nodes.
     """
 
     ends: Tensor

@@ -30,6 +30,21 @@ def nearest(z: Tensor, centres: Tensor) -> Labels:
     return np.concatenate(found).astype(np.int32)
 
 
+def silhouette(z: Tensor, labels: Labels, sample: NDArray) -> float:
+    """How much nearer the sampled rows are to their own group than to the next, from -1 to 1 (Rousseeuw 1987).
+
+    The distance to a group is the root mean square over its members, which its centre and scatter give.
+    """
+    size, own = np.bincount(labels), torch.as_tensor(labels[sample], device=z.device).long()[:, None]
+    centre = means(z, indicator(labels))
+    # Rows have unit length, so the mean square distance from row i to group c is 2 - 2 z_i . centre_c.
+    squares = (1 - z[sample] @ centre.T).clamp(min=1e-6)
+    others = torch.as_tensor(size[labels[sample]] - 1, device=z.device)
+    near = (squares.gather(1, own)[:, 0] * (others + 1) / others.clamp(min=1)).sqrt()
+    far = squares.scatter(1, own, 2).min(1).values.sqrt()
+    return float(((far - near) / torch.maximum(far, near) * (others > 0)).mean()) if len(size) > 1 else 0.0
+
+
 def k_means(z: Tensor, k: int) -> Labels:
     """At most k groups, by repeated bisection and then Lloyd's iteration. The centres come from a sample."""
     sample = (

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 import scipy.sparse as sp
@@ -16,7 +15,10 @@ from torch import Tensor
 from gcfm.compute import rows
 from gcfm.compute.sparse import COMPACT, SparseMatrix
 from gcfm.model import tuning
-from gcfm.model.graph import Edges, Graph
+from gcfm.model.edges import Edges
+from gcfm.model.graph import Graph, LayerWeights
+
+_LEAST: LayerWeights = np.array([[tuning.LEAST_LAYER_WEIGHT], [0]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ class Encoding:
     """
 
     x: Tensor
-    layer_weights: NDArray[np.float64]
+    layer_weights: LayerWeights
     dissenting: NDArray[np.bool_]
     contrary: NDArray[np.bool_]
     direction_z: NDArray[np.float64]
@@ -54,34 +56,45 @@ def hide(edges: Edges, rng: np.random.Generator) -> tuple[Edges, Edges]:
     """Split edges into seen and hidden ones. A pair is hidden in all layers or none, so no layer gives it away."""
     share = min(tuning.HIDDEN_SHARE, tuning.MOST_HIDDEN / len(edges))
     a, b = rng.integers(0, 2**32, (2, edges.n_nodes), dtype=np.uint32)
-    scrambled = (a[edges.source] + b[edges.target]) * (a[edges.target] | np.uint32(1))
+    scrambled = (b[edges.source] + b[edges.target]) * (a[edges.source] ^ a[edges.target] | np.uint32(1))
     hidden = scrambled < np.uint32(share * 2**32)
     hidden &= not hidden.all()
     return edges[~hidden], edges[hidden]
 
 
-def encode(seen: Graph, hidden: Edges, width: int, rng: np.random.Generator, device: torch.device) -> Encoding:
+def encode(
+    seen: Graph,
+    hidden: Edges,
+    heard: NDArray[np.bool_] | None,
+    width: int,
+    rng: np.random.Generator,
+    device: torch.device,
+) -> Encoding:
     """Encode the structure that most layers share.
 
     All layers start with an equal say. Noise can drown a few good layers that way, and one strong layer can outshout
-    several weak ones, so in those two cases other starts are tried.
+    several weak ones, so in those two cases other starts are tried. If it is known which layers are to be `heard`,
+    those keep an equal say.
     """
 
-    def attempt(graph: Graph, edges: Edges, start: NDArray) -> Encoding:
-        return _iterate(graph, edges, start * graph.equal_say, width, rng, device)
+    def attempt(graph: Graph, edges: Edges, start: NDArray, learn: bool = True) -> Encoding:
+        return _iterate(graph, edges, start * graph.equal_weights, learn, width, rng, device)
 
     def alone(layers: NDArray) -> Encoding:
         part, held = (edges[layers[edges.layer]] for edges in (seen.edges, hidden))
         return attempt(Graph(part), held, np.ones(seen.n_layers))
 
-    everyone = np.ones(seen.n_layers)
-    best = attempt(seen, hidden, everyone)
+    if heard is not None:
+        return replace(
+            attempt(seen, hidden, np.maximum(heard, tuning.LEAST_LAYER_WEIGHT), learn=False), contrary=~heard
+        )
+    best = attempt(seen, hidden, np.ones(seen.n_layers))
     if not best.significant and seen.n_layers > 1:
         # A layer is tested alone only if it has the edges to pass, which also keeps the cost linear in them.
         able = np.flatnonzero(seen.volume > 2 * seen.n_nodes)
         good = [s for s in able if alone(np.arange(seen.n_layers) == s).significant]
         start = np.where(np.isin(np.arange(seen.n_layers), good), 1, tuning.LEAST_LAYER_WEIGHT)
-        second = attempt(seen, hidden, start if good else 1 / seen.equal_say)
+        second = attempt(seen, hidden, start if good else 1 + seen.mean_degree)
         # The best of several tries has to clear a higher bar.
         second = replace(second, z_score=np.sqrt(max(second.z_score**2 - 2 * np.log(len(able) + 2), 0)))
         best = max(best, second, key=lambda encoding: encoding.z_score)
@@ -92,12 +105,18 @@ def encode(seen: Graph, hidden: Edges, width: int, rng: np.random.Generator, dev
     camp = others & ~theirs.dissenting
     if camp.sum() <= (~best.dissenting).sum():
         return replace(best, contrary=others)
-    weights = np.where(camp, theirs.layer_weights, tuning.LEAST_LAYER_WEIGHT * theirs.layer_weights[camp].max())
+    weights = np.where(camp, theirs.layer_weights, _LEAST)
     return replace(theirs, layer_weights=weights, dissenting=~camp, contrary=~best.dissenting)
 
 
 def _iterate(
-    seen: Graph, hidden: Edges, weights: NDArray, width: int, rng: np.random.Generator, device: torch.device
+    seen: Graph,
+    hidden: Edges,
+    weights: LayerWeights,
+    learn: bool,
+    width: int,
+    rng: np.random.Generator,
+    device: torch.device,
 ) -> Encoding:
     """The leading directions of the weighted sum of the layers, found in turn with the weights."""
     width = min(width, max(4, seen.n_nodes // 4))
@@ -107,24 +126,29 @@ def _iterate(
         y, values = _leading_directions(seen, weights, y, floor)
         floor = float(values[-1])
         test = _HiddenTest(y, hidden, weights)
-        if test.z_score > tuning.SIGNIFICANT - 1 and (estimate := test.layer_weights(seen.equal_say)) is not None:
-            weights, dissenting = estimate, estimate < tuning.DISSENT
+        if (
+            learn
+            and test.z_score > tuning.SIGNIFICANT - 1
+            and (estimate := test.layer_weights(seen.equal_weights)) is not None
+        ):
+            weights, dissenting = estimate, estimate.max(0) < tuning.DISSENT
     x = y.mul_((values / values.abs().max().clamp(min=1e-9)).clamp(min=0.01).float())
     x *= x.numel() ** 0.5 / torch.linalg.vector_norm(x)
     return Encoding(x, weights, dissenting, np.zeros_like(dissenting), test.direction_z, test.z_score)
 
 
-def _leading_directions(graph: Graph, weights: NDArray, y: Tensor, floor: float | None) -> tuple[Tensor, Tensor]:
+def _leading_directions(graph: Graph, weights: LayerWeights, y: Tensor, floor: float | None) -> tuple[Tensor, Tensor]:
     """One round of Chebyshev-filtered subspace iteration on (A - d d^T / 2m) y = value (d + mean d) y.
 
     The added mean degree stops leaves and small pieces from capturing the spectrum. The filter damps the noise bulk,
-    up to `floor`, the last round's smallest value. Hostile layers enter A with a minus, and have a chance term of their
-    own. Returns directions and values, largest first, and overwrites `y`.
+    up to `floor`, the last round's smallest value. Negative layers enter A with a minus, and have a chance term of
+    their own. Returns directions and values, largest first, and overwrites `y`.
     """
     signs = np.unique(graph.sign[graph.volume > 0])
-    flat = graph.flatten(weights * graph.sign)
-    degree = np.column_stack([graph.degree(weights * (graph.sign == sign)) for sign in signs])
-    soft = degree.sum(1) + degree.sum(1).mean()
+    flat = graph.flatten(weights)
+    degree = np.column_stack([graph.degree(weights[0] * (graph.sign == sign)) for sign in signs])
+    soft = degree.sum(1) + (graph.degree(weights[1]) if weights[1].any() else 0)
+    soft += soft.mean()
     columns = degree, degree * (signs / degree.sum(0)), soft[:, None]
     d, chance, mass = (torch.as_tensor(v, dtype=torch.float32, device=y.device) for v in columns)
     matrix = SparseMatrix(flat.indptr, flat.indices, flat.data, y.device, COMPACT)
@@ -173,30 +197,34 @@ def _leading_directions(graph: Graph, weights: NDArray, y: Tensor, floor: float 
 
 
 class _HiddenTest:
-    """How strongly the directions correlate across the hidden edges."""
+    """How strongly the directions correlate across the hidden edges.
 
-    def __init__(self, y: Tensor, hidden: Edges, weights: NDArray) -> None:
-        self.count = np.bincount(hidden.layer, minlength=hidden.n_layers)
+    A weighted edge is observed twice, as `LayerWeights` has two rows: for being there, and in proportion to its score.
+    """
+
+    def __init__(self, y: Tensor, hidden: Edges, weights: LayerWeights) -> None:
+        scored = np.flatnonzero(hidden.score)
+        row = np.append(hidden.layer, hidden.layer[scored] + hidden.n_layers)
+        factor = np.append((hidden.sign * hidden.room)[hidden.layer], (hidden.score / hidden.count)[scored])
+        hidden, self.count = hidden[np.append(np.arange(len(hidden)), scored)], np.bincount(row, minlength=weights.size)
         self.u, self.v = (
             y.index_select(0, torch.as_tensor(ends, device=y.device)).cpu() for ends in (hidden.source, hidden.target)
         )
-        for (u, v), sign in zip(self._by_layer(), hidden.sign, strict=True):
+        for u, v in zip(self.u.split(self.count.tolist()), self.v.split(self.count.tolist()), strict=True):
             mean = (u + v).sum(0) / max(2 * len(u), 1)
             u -= mean
-            v.sub_(mean).mul_(sign)
+            v -= mean
+        self.v *= torch.from_numpy(factor).float()[:, None]
 
         # A pair that is linked in several layers is one observation.
         pairs, pair = np.unique(hidden.pair, return_inverse=True)
-        counts = (weights[hidden.layer] * hidden.weight).astype(np.float32)
+        counts = (weights.ravel()[row] * hidden.count).astype(np.float32)
         by_pair = sp.csr_array((counts, (pair, np.arange(len(hidden)))), shape=(len(pairs), len(hidden)))
         products = by_pair @ (self.u * self.v).numpy()
         self.direction_z = _z(products)
         self.z_score = float(max(self.direction_z.max(), _z(torch.from_numpy(products).cumsum_(1).numpy()).max()))
 
-    def _by_layer(self) -> Iterator[tuple[Tensor, Tensor]]:
-        return zip(self.u.split(self.count.tolist()), self.v.split(self.count.tolist()), strict=True)
-
-    def layer_weights(self, equal_say: NDArray) -> NDArray[np.float64] | None:
+    def layer_weights(self, equal: LayerWeights) -> LayerWeights | None:
         """Each layer's correlation along the directions that the *other* layers show, so that a majority wins.
 
         A layer vouches for itself only if no two layers clearly agree. Estimates are shrunk to their mean as far as
@@ -208,26 +236,31 @@ class _HiddenTest:
             u, v = self.u[part], self.v[part]
             return torch.stack([u.T @ v, u.T @ u + v.T @ v, (u * u).T @ (v * v)])
 
-        ends = np.append(0, self.count.cumsum()).tolist()
-        by_layer = torch.stack(rows.each(moments, [slice(*pair) for pair in pairwise(ends)]))
-        covariance, variance, noise = by_layer.double().numpy().swapaxes(0, 1)
+        observed = np.flatnonzero(self.count > 1)
+        if not len(observed):
+            return None
+        count, ends, (kind, layer) = self.count[observed], self.count.cumsum(), np.divmod(observed, equal.shape[1])
+        parts = [slice(end - size, end) for end, size in zip(ends[observed].tolist(), count.tolist(), strict=True)]
+        covariance, variance, noise = torch.stack(rows.each(moments, parts)).double().numpy().swapaxes(0, 1)
         reliable = 1 - 1 / np.maximum(self.direction_z, 1) ** 2
-        says = equal_say[:, None, None] * (covariance + covariance.swapaxes(1, 2))
-        by_others = np.outer(reliable, reliable) * (says.sum(0) - says)
-        for shared in by_others, np.diag(reliable * np.maximum(says.sum(0).diagonal(), 0)):
+        shown = np.zeros((equal.shape[1], *covariance.shape[1:]))
+        np.add.at(shown, layer, equal[kind, layer, None, None] * (covariance + covariance.swapaxes(1, 2)))
+        by_others = np.outer(reliable, reliable) * (shown.sum(0) - shown[layer])
+        for shared in by_others, np.diag(reliable * np.maximum(shown.sum(0).diagonal(), 0)):
             scale = (variance * shared).sum((1, 2)) / 2
-            known = (scale > 0) & (self.count > 1)
+            known = scale > 0
             correlation = (covariance * shared).sum((1, 2))[known] / scale[known]
             error = np.maximum((noise * shared**2).sum((1, 2))[known] / scale[known] ** 2, 1e-6)
-            if np.count_nonzero(correlation > (tuning.SIGNIFICANT - 1) * np.sqrt(error)) >= 2:
+            if len(np.unique(layer[known][correlation > (tuning.SIGNIFICANT - 1) * np.sqrt(error)])) >= 2:
                 break
-        if not known.any():
-            return None
-        pooled = np.average(correlation, weights=self.count[known])
-        spread = max(0, np.average((correlation - pooled) ** 2 - error, weights=self.count[known]))
-        estimate = np.full(len(scale), pooled)
-        estimate[known] += (correlation - pooled) * spread / (spread + error)
-        return np.maximum(estimate / estimate.max(), tuning.LEAST_LAYER_WEIGHT) if estimate.max() > 0 else None
+        estimate = np.zeros(equal.shape)
+        for row in np.unique(kind[known]):
+            own, sizes = kind[known] == row, count[known & (kind == row)]
+            estimate[row] = pooled = np.average(correlation[own], weights=sizes)
+            spread = max(0, np.average((correlation[own] - pooled) ** 2 - error[own], weights=sizes))
+            estimate[row, layer[known][own]] += (correlation[own] - pooled) * spread / (spread + error[own])
+        estimate *= equal > 0
+        return np.maximum(estimate / estimate.max(), _LEAST) if estimate.max() > 0 else None
 
 
 def _z(observations: NDArray) -> NDArray:

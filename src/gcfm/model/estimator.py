@@ -16,10 +16,11 @@ from gcfm.methods import memory
 from gcfm.methods.options import OPTIONAL, Options
 from gcfm.model.attributes import Attributes
 from gcfm.model.autoencoder import GraphConvAutoEncoder
+from gcfm.model.edges import prepare
 from gcfm.model.fusion import MultiscaleFusion
-from gcfm.model.graph import prepare
 from gcfm.model.learner import Learner
 from gcfm.model.search import find_communities
+from gcfm.model.search.consensus import Consensus
 from gcfm.model.search.constraints import Fixed, without_small_components
 from gcfm.model.search.placement import place_all
 from gcfm.model.self_training import SelfTraining
@@ -38,18 +39,21 @@ class GCFM:
     depth
         The number of scales, that is, steps of convolution.
     pretraining_steps, self_training_steps
-        Mini-batches spent on reconstructing hidden edges, and on each round of self-training.
+        Mini-batches spent on reconstructing edges, and on self-training.
     autoencoder, fusion, self_training
         The classes of the three parts. A subclass takes the same arguments as the class that it replaces.
+    consensus
+        The class that turns several readings into one answer where the block model does not fit.
     """
 
     width: int = 64
     depth: int = 2
-    pretraining_steps: int = 20
+    pretraining_steps: int = 40
     self_training_steps: int = 12
     autoencoder: type[GraphConvAutoEncoder] = GraphConvAutoEncoder
     fusion: type[MultiscaleFusion] = MultiscaleFusion
     self_training: type[SelfTraining] = SelfTraining
+    consensus: type[Consensus] = Consensus
 
     name: ClassVar[str] = "gcfm"
     needs_k: ClassVar[bool] = False
@@ -69,12 +73,12 @@ class GCFM:
             kept, note = without_small_components(network, options)
             edges, nodes, layers = prepare(kept, options.layer_weights)
             rng, features = np.random.default_rng(options.seed), options.features
-            learner = Learner(self, edges, rng, device, options.report)
+            learner = Learner(self, edges, rng, device)
             # Attributes draw from a generator of their own, so that useless ones leave no trace in the result.
             attributes = Attributes(features, nodes, learner.graph, self.width, rng.spawn(1)[0]) if features else None
             fixed = Fixed.of(np.full(len(nodes), -1, np.int32) if options.fixed is None else options.fixed[nodes])
             found = find_communities(learner, attributes, fixed, options)
-            placed, membership, embedding, hierarchy = place_all(network.n_nodes, nodes, found, learner.z, options)
+            placed, membership, embedding, hierarchy = place_all(network.n_nodes, nodes, found, options)
 
         weights: NDArray | None = options.layer_weights
         if weights is None:
@@ -87,9 +91,10 @@ class GCFM:
             membership,
             embedding,
             weights,
-            has_structure=found.choice.has_structure,
-            verdict=found.choice.verdict + note,
-            losses=learner.losses,
+            has_structure=found.strength != "none",
+            strength=found.strength,
+            verdict=found.verdict + note,
+            losses=found.losses,
             method=self.name,
             seed=options.seed,
             hierarchy=hierarchy.spread_over(placed, network.n_nodes),

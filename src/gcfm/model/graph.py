@@ -1,9 +1,7 @@
-"""The network as the model sees it: undirected, tempered, in a canonical order and packed for fast kernels."""
+"""The model's edges, packed as adjacency lists for fast kernels."""
 
 from __future__ import annotations
 
-import zlib
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,42 +10,10 @@ from numpy.typing import NDArray
 
 from gcfm.compute.parallel import kernel, spread
 from gcfm.compute.partition import compact, roots
-from gcfm.model import tuning
-from gcfm.multiplex import Layer, Multiplex
+from gcfm.model.edges import Edges
 
-# Tempered weights are rounded to this grid, so that the round-off of a change of unit leaves no trace.
-_GRID = 32
-
-
-@dataclass(frozen=True, eq=False)
-class Edges:
-    """Undirected weighted edges, each listed once, grouped by layer.
-
-    All weights are positive. A layer's `sign` is -1 if its edges are hostile, and otherwise 1.
-    """
-
-    n_nodes: int
-    sign: NDArray[np.float64]
-    source: NDArray[np.int32]
-    target: NDArray[np.int32]
-    layer: NDArray[np.int32]
-    weight: NDArray[np.float32]
-
-    def __len__(self) -> int:
-        return len(self.source)
-
-    @property
-    def n_layers(self) -> int:
-        return len(self.sign)
-
-    @property
-    def pair(self) -> NDArray[np.int64]:
-        """A number for each edge's pair of nodes: the source in the upper 32 bits, the target in the lower."""
-        return self.source.astype(np.int64) << 32 | self.target
-
-    def __getitem__(self, which: NDArray) -> Edges:
-        columns = (self.source, self.target, self.layer, self.weight)
-        return Edges(self.n_nodes, self.sign, *(column[which] for column in columns))
+# How much each layer counts, as 2 x layers: the first row is for an edge being there, and the second for its score.
+LayerWeights = NDArray[np.float64]
 
 
 class Graph:
@@ -59,54 +25,79 @@ class Graph:
     ----------
     copy_start
         Node i owns the copies ``copy_start[i]:copy_start[i + 1]``.
-    copy_node, copy_layer, copy_degree
-        Each copy's node, layer and weighted degree.
+    copy_node, copy_layer, copy_degree, copy_flow
+        Each copy's node, layer and degree, and its out-degree less its in-degree.
     edge_start
-        Copy c owns the entries ``edge_start[c]:edge_start[c + 1]`` of `neighbour` (a node) and `weight`.
+        Copy c owns the entries ``edge_start[c]:edge_start[c + 1]`` of `neighbour` (a node), `count` and `score`. An
+        edge has an entry at both ends. `score` is empty if no layer has weights.
     volume, mean_degree
         Each layer's sum of degrees, and its mean over the nodes that have edges there.
+    weighted
+        Whether each layer has scores.
     """
 
     def __init__(self, edges: Edges) -> None:
-        self.edges, self.n_nodes, self.n_layers = edges, edges.n_nodes, edges.n_layers
-        self.sign = edges.sign
-        packed = _pack(edges.n_nodes, edges.source, edges.target, edges.layer, edges.weight)
-        self.copy_start, self.copy_layer, self.copy_degree, self.edge_start, self.neighbour, self.weight = packed
+        self.edges, self.n_nodes, self.n_layers, self.sign = edges, edges.n_nodes, edges.n_layers, edges.sign
+        score = edges.score if edges.score.any() else edges.score[:0]
+        packed = _pack(edges.n_nodes, edges.source, edges.target, edges.layer, edges.directed, edges.count, score)
+        self.arrays, self.copy_flow, self.score = packed
+        self.copy_start, self.copy_layer, self.copy_degree, self.edge_start, self.neighbour, self.count = self.arrays
         self.copy_node = np.repeat(np.arange(self.n_nodes, dtype=np.int32), np.diff(self.copy_start))
         self.node_start = self.edge_start[self.copy_start]
         self.volume = np.bincount(self.copy_layer, self.copy_degree, self.n_layers)
-        self.mean_degree = self.volume / np.maximum(np.bincount(self.copy_layer, minlength=self.n_layers), 1)
+        present = np.maximum(np.bincount(self.copy_layer, minlength=self.n_layers), 2)
+        self.mean_degree = self.volume / present
+        self.weighted = np.bincount(edges.layer[: len(score)], score != 0, self.n_layers) > 0
 
     @property
-    def arrays(self) -> tuple[NDArray, ...]:
-        """The adjacency lists, as kernels take them."""
-        return self.copy_start, self.copy_layer, self.copy_degree, self.edge_start, self.neighbour, self.weight
+    def equal_weights(self) -> LayerWeights:
+        """Layer weights under which a sparse layer and a dense one count about the same.
 
-    @property
-    def equal_say(self) -> NDArray[np.float64]:
-        """Layer weights under which a sparse layer and a dense one count about the same."""
-        return 1 / (1 + self.mean_degree)
+        That a complete layer links a pair says nothing, so it counts by its scores alone.
+        """
+        return np.array([self.edges.room, self.weighted]) / (1 + self.mean_degree)
 
-    def degree(self, layer_weights: NDArray) -> NDArray:
-        """Each node's degree in the weighted sum of the layers."""
-        return np.bincount(self.copy_node, self.copy_degree * layer_weights[self.copy_layer], self.n_nodes)
+    def degree(self, of_layers: NDArray) -> NDArray:
+        """Each node's degree in a weighted sum of the layers."""
+        return np.bincount(self.copy_node, self.copy_degree * of_layers[self.copy_layer], self.n_nodes)
 
-    def flatten(self, layer_weights: NDArray) -> sp.csr_array:
-        """The weighted sum of the layers. A pair that is linked in several layers keeps an entry for each."""
-        scale = np.repeat(layer_weights.astype(np.float32)[self.copy_layer], np.diff(self.edge_start))
-        return sp.csr_array((self.weight * scale, self.neighbour, self.node_start), shape=(self.n_nodes,) * 2)
+    def values(self, weights: LayerWeights) -> NDArray[np.float32]:
+        """For each entry, how much it speaks for its two nodes being together."""
 
-    def weight_between(self, u: NDArray[np.int32], v: NDArray[np.int32], layer_weights: NDArray) -> NDArray[np.float64]:
-        """For each pair of nodes, its weight in the weighted sum of the layers."""
+        def of_entries(of_layers: NDArray) -> NDArray:
+            return np.repeat(of_layers.astype(np.float32)[self.copy_layer], np.diff(self.edge_start))
+
+        values = self.count * of_entries(weights[0] * self.sign)
+        return values + self.score * of_entries(weights[1]) if len(self.score) else values
+
+    def flatten(self, weights: LayerWeights) -> sp.csr_array:
+        """The matrix of those values. A pair that is linked in several layers keeps an entry for each."""
+        return sp.csr_array((self.values(weights), self.neighbour, self.node_start), shape=(self.n_nodes,) * 2)
+
+    def between(self, u: NDArray[np.int32], v: NDArray[np.int32], of_layers: NDArray) -> NDArray[np.float64]:
+        """For each pair of nodes, its edges in a weighted sum of the layers."""
         degree, found = np.diff(self.node_start), np.zeros(len(u))
         ends = np.where(degree[u] > degree[v], [v, u], [u, v])
-        spread(_look_up, 0, len(u), 16 * len(u), *ends, layer_weights, self.arrays, found)
+        spread(_look_up, 0, len(u), 16 * len(u), *ends, of_layers, self.arrays, found)
         return found
 
     def completed(self) -> Graph:
         """The same graph, with the properties that are computed on demand in place."""
-        _ = self.component, self.neighbour_copy, self.colour
+        _ = self.component, self.neighbour_copy, self.colour, self.copy_activity
         return self
+
+    @cached_property
+    def copy_activity(self) -> NDArray[np.float32]:
+        """Each copy's degree, as a number of independent choices of its layer.
+
+        A node's split of its degree over the layers is taken as Dirichlet-multinomial. Its d edges then count as
+        d / (1 + (d - 1) r) choices, where the correlation r comes from Pearson's statistic.
+        """
+        degree, share = np.maximum(self.degree(np.ones(self.n_layers)), 1), self.volume / self.volume.sum()
+        pearson = np.bincount(self.copy_node, self.copy_degree**2 / share[self.copy_layer]) / degree - degree
+        excess = ((pearson / max(self.n_layers - 1, 1) - 1) / degree).sum()
+        correlation = np.clip(excess / max((1 - 1 / degree).sum(), 1), 0, 1)
+        return (self.copy_degree / (1 + (degree - 1) * correlation)[self.copy_node]).astype(np.float32)
 
     @cached_property
     def colour(self) -> NDArray[np.int32]:
@@ -124,57 +115,10 @@ class Graph:
         return _neighbour_copies(np.argsort(self.copy_layer, kind="stable"), self.copy_node, *self.arrays)
 
 
-def prepare(network: Multiplex, layer_weights: NDArray | None) -> tuple[Edges, NDArray[np.intp], list[int]]:
-    """The model's edges, with the network's index of each of their nodes and layers.
-
-    Empty layers and nodes without edges are left out, and a layer's negative edges become a hostile layer of their own.
-    Layers are ordered by their content, so that neither their names nor their order can change the result. Given
-    `layer_weights` leave nothing to learn about the layers, which are then added up into one of each sign.
-    """
-    share = np.ones(network.n_layers) if layer_weights is None else layer_weights / layer_weights.max()
-    parts = [
-        (s, sign, _tempered(layer, sign))
-        for s, layer in enumerate(network.layers)
-        for sign, some in ((1.0, layer.weight.max(initial=0) > 0), (-1.0, layer.signed))
-        if some and share[s] > 0
-    ]
-    parts.sort(key=lambda p: (-p[1], len(p[2][0]), *(zlib.crc32(column.data) for column in p[2]), share[p[0]]))
-    order, signs = [s for s, _, _ in parts], np.array([sign for _, sign, _ in parts])
-    source, target, weight = (np.concatenate(column) for column in zip(*(part[2] for part in parts), strict=True))
-    layer = np.repeat(np.arange(len(order), dtype=np.int32), [len(part[2][0]) for part in parts])
-    if layer_weights is not None:
-        weight = np.maximum(weight * share[order][layer], np.finfo(np.float32).eps).astype(np.float32)
-        layer, signs = (signs != signs[0]).astype(np.int32)[layer], np.unique(signs)[::-1].copy()
-
-    linked = np.zeros(network.n_nodes, bool)
-    linked[source] = linked[target] = True
-    if not linked.all():
-        index = np.cumsum(linked, dtype=np.int32) - np.int32(1)
-        source, target = index[source], index[target]
-    return Edges(int(linked.sum()), signs, source, target, layer, weight), np.flatnonzero(linked), order
-
-
-def _tempered(layer: Layer, sign: float) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
-    """Undirected edges of one sign with weights log(1 + w / median), capped, and scaled to vary as counts would."""
-    source, target, weight = layer.source, layer.target, layer.weight
-    if layer.signed:
-        own = sign * weight > 0
-        source, target, weight = source[own], target[own], sign * weight[own]
-    weight = weight / weight.max()
-    if layer.directed:
-        ends = np.minimum(source, target), np.maximum(source, target)
-        both = sp.csr_array((weight, ends)).tocoo()
-        source, target, weight = both.row.astype(np.int32), both.col.astype(np.int32), both.data
-    if weight.min() == weight.max():
-        return source, target, np.ones(len(source), np.float32)
-    weight = np.maximum(weight, np.finfo(np.float64).tiny)
-    weight = np.log1p(weight / np.median(weight))
-    weight = np.ceil(np.minimum(weight, tuning.HEAVIEST * weight.mean()) * _GRID)
-    return source, target, (weight * (weight.sum() / np.square(weight).sum())).astype(np.float32)
-
-
 @kernel
-def _pack(n: int, source: NDArray, target: NDArray, layer: NDArray, weight: NDArray) -> tuple[NDArray, ...]:
+def _pack(
+    n: int, source: NDArray, target: NDArray, layer: NDArray, directed: NDArray, count: NDArray, score: NDArray
+) -> tuple:
     entry = np.zeros(n + 1, np.int32)
     copy = np.zeros(n + 1, np.int32)
     latest = np.full(n, -1, np.int32)
@@ -188,20 +132,24 @@ def _pack(n: int, source: NDArray, target: NDArray, layer: NDArray, weight: NDAr
         copy[i + 1] += copy[i]
         latest[i] = -1
 
-    copy_start = copy.copy()
-    copy_layer, copy_degree = np.empty(copy[n], np.int32), np.zeros(copy[n], np.float32)
-    edge_start = np.full(copy[n] + 1, entry[n], np.int32)
-    neighbour, edge_weight = np.empty(entry[n], np.int32), np.empty(entry[n], np.float32)
+    copy_start, copy_layer = copy.copy(), np.empty(copy[n], np.int32)
+    copy_degree, copy_flow = np.zeros(copy[n], np.float32), np.zeros(copy[n], np.float32)
+    edge_start, neighbour = np.full(copy[n] + 1, entry[n], np.int32), np.empty(entry[n], np.int32)
+    counts, scores = np.empty(entry[n], np.float32), np.empty(2 * len(score), np.float32)
     for e in range(len(source)):
-        for i, j in ((source[e], target[e]), (target[e], source[e])):
+        for i, j, way in ((source[e], target[e], 1), (target[e], source[e], -1)):
             if latest[i] != layer[e]:
                 latest[i] = copy_layer[copy[i]] = layer[e]
                 edge_start[copy[i]] = entry[i]
                 copy[i] += 1
-            copy_degree[copy[i] - 1] += weight[e]
-            neighbour[entry[i]], edge_weight[entry[i]] = j, weight[e]
+            copy_degree[copy[i] - 1] += count[e]
+            if directed[e]:
+                copy_flow[copy[i] - 1] += way * count[e]
+            neighbour[entry[i]], counts[entry[i]] = j, count[e]
+            if len(score):
+                scores[entry[i]] = score[e]
             entry[i] += 1
-    return copy_start, copy_layer, copy_degree, edge_start, neighbour, edge_weight
+    return (copy_start, copy_layer, copy_degree, edge_start, neighbour, counts), copy_flow, scores
 
 
 @kernel
@@ -228,14 +176,14 @@ def _neighbour_copies(
 
 
 @kernel
-def _look_up(low: int, high: int, u: NDArray, v: NDArray, layer_weights: NDArray, lists: tuple, found: NDArray) -> None:
-    copy_start, copy_layer, _, edge_start, neighbour, weight = lists
+def _look_up(low: int, high: int, u: NDArray, v: NDArray, of_layers: NDArray, lists: tuple, found: NDArray) -> None:
+    copy_start, copy_layer, _, edge_start, neighbour, count = lists
     for at in range(low, high):
         i, j = u[at], v[at]
         for c in range(copy_start[i], copy_start[i + 1]):
             for e in range(np.uint32(edge_start[c]), np.uint32(edge_start[c + 1])):
                 if neighbour[e] == j:
-                    found[at] += weight[e] * layer_weights[copy_layer[c]]
+                    found[at] += count[e] * of_layers[copy_layer[c]]
 
 
 @kernel

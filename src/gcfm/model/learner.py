@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy.sparse as sp
 import torch
+from numpy.typing import NDArray
 
-from gcfm.common.progress import Progress
 from gcfm.compute.parallel import meanwhile
-from gcfm.model import centres
+from gcfm.model import centres, tuning
 from gcfm.model.autoencoder import Convolutions
+from gcfm.model.edges import Edges
 from gcfm.model.encoding import encode, hide
-from gcfm.model.graph import Edges, Graph
+from gcfm.model.graph import Graph
 from gcfm.model.network import Network
+from gcfm.model.self_training import SelfTraining
 
 if TYPE_CHECKING:
     from gcfm.model.estimator import GCFM
 
 
 class Learner:
-    """Encodes and pre-trains on creation, and self-trains on request.
+    """Encodes on creation, and trains on request.
 
     Attributes
     ----------
@@ -32,33 +35,57 @@ class Learner:
     """
 
     def __init__(
-        self, model: GCFM, edges: Edges, rng: np.random.Generator, device: torch.device, report: Progress
+        self,
+        model: GCFM,
+        edges: Edges,
+        rng: np.random.Generator,
+        device: torch.device,
+        heard: NDArray[np.bool_] | None = None,
     ) -> None:
-        self.model, self.rng = model, rng
+        self.model, self.rng, self.device = model, rng, device
         whole = meanwhile(lambda: Graph(edges).completed())
-        seen_edges, hidden = hide(edges, rng)
-        seen = Graph(seen_edges)
-        self.encoding = encode(seen, hidden, model.width, rng, device)
-        x, weights = self.encoding.x, self.encoding.layer_weights
+        seen, hidden = hide(edges, rng)
+        self.encoding = encode(Graph(seen), hidden, heard, model.width, rng, device)
+        x, weights, self.graph = self.encoding.x, self.encoding.layer_weights, whole()
+        del seen
 
-        report("Training the auto-encoders", 0.25)
+        # The geometric mean of the learned weights and of those that give each layer the same say. By the first alone
+        # a dense layer drowns the sparse ones, and by the second alone noise is heard.
+        self.fused_weights = weights / weights.sum(0) * np.sqrt(weights.max(0) / (1 + self.graph.mean_degree))
+        self.convolved = Convolutions(self.graph, x, weights, model.depth)
         shape = edges.n_layers, x.shape[1], model.depth
         self.network = Network(model.autoencoder(*shape), model.fusion(*shape)).to(device, x.dtype)
-        friendly = hidden[hidden.sign[hidden.layer] > 0]
-        losses = self.network.pretrain(
-            Convolutions(seen, x, weights, model.depth), friendly, model.pretraining_steps, rng
-        )
-        self.losses = {"reconstruction": losses, "self-training": []}
-
-        del seen, seen_edges
-        self.graph = whole()
-        self.convolved = Convolutions(self.graph, x, weights, model.depth)
+        self.losses: dict[str, list[float]] = {"reconstruction": [], "self-training": []}
         self.z = self.network.embed(self.convolved)
 
-    def self_train(self, target: sp.csr_array) -> None:
-        """Put a centre in each community of the target, train all three parts toward it, and embed anew."""
-        size = self.convolved.tensor(np.maximum(target.sum(0), 1e-3)).float()
-        self.head = self.model.self_training(centres.means(self.z, target), size)
+    @cached_property
+    def values(self) -> NDArray[np.float32]:
+        """Each edge's weight in the sum of the layers. Its score raises or lowers it, but leaves it its sign."""
+        edges, weights = self.graph.edges, self.fused_weights.astype(np.float32)
+        plain, sign = edges.count * weights.sum(0)[edges.layer], edges.sign.astype(np.float32)[edges.layer]
+        return sign * np.maximum(plain + sign * edges.score * weights[1][edges.layer], plain / 10)
+
+    def pretrain(self) -> None:
+        """Train the auto-encoders and the fusion to reconstruct the positive edges, and embed anew."""
+        edges, value, steps = self.graph.edges, self.values.clip(0), self.model.pretraining_steps
+        if steps and value.any():
+            # An edge between hubs is drawn less often, or they would take up all the training.
+            degree = np.bincount(edges.source, value, edges.n_nodes) + np.bincount(edges.target, value, edges.n_nodes)
+            odds = value / np.sqrt(degree[edges.source] * degree[edges.target] + 1e-300)
+            drawn = edges[self.rng.choice(len(edges), steps * tuning.BATCH, p=odds / odds.sum())]
+            self.losses["reconstruction"] = self.network.pretrain(self.convolved, drawn, steps)
+            self.z = self.network.embed(self.convolved)
+
+    def self_train(self, target: sp.csr_array) -> tuple[NDArray[np.intp], SelfTraining]:
+        """Train all three parts toward a target, and embed anew. Returns the communities in q, and q.
+
+        Only the largest communities get a centre, so that the cost does not grow with the number of small ones.
+        """
+        size = np.maximum(target.sum(0), 1e-3)
+        large = np.argsort(-size, kind="stable")[: tuning.MOST_CENTRES]
+        target = target[:, large]
+        head = self.model.self_training(centres.means(self.z, target), self.convolved.tensor(size[large]).float())
         steps = self.model.self_training_steps
-        self.losses["self-training"] += self.network.self_train(self.convolved, self.head, target, steps, self.rng)
+        self.losses["self-training"] += self.network.self_train(self.convolved, head, target, steps, self.rng)
         self.z = self.network.embed(self.convolved)
+        return large, head

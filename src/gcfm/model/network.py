@@ -13,8 +13,8 @@ from gcfm.compute import rows
 from gcfm.compute.optimiser import Adam
 from gcfm.model import tuning
 from gcfm.model.autoencoder import Batch, Convolutions, Examples, GraphConvAutoEncoder
+from gcfm.model.edges import Edges
 from gcfm.model.fusion import MultiscaleFusion
-from gcfm.model.graph import Edges
 from gcfm.model.self_training import SelfTraining
 
 
@@ -43,42 +43,33 @@ class Network(nn.Module):
         rows.each(lambda part: z[part].copy_(self(convolved[part])), parts)
         return z
 
-    def pretrain(self, seen: Convolutions, hidden: Edges, steps: int, rng: np.random.Generator) -> list[float]:
-        """Reconstruct hidden edges from each layer's encoding and from the fused one. Returns each step's loss.
-
-        Training on edges that the encoder has seen would teach it to remember them, not to find groups.
-        """
-        if not len(hidden) or not steps:
-            return []
-        odds = seen.layer_weights[hidden.layer] * hidden.weight
-        drawn = rng.choice(len(hidden), (steps, min(tuning.BATCH, 2 * len(hidden))), p=odds / odds.sum())
-        drawn = np.take_along_axis(drawn, np.argsort(hidden.layer[drawn], axis=1, kind="stable"), 1)
-        source, stranger = hidden.source[drawn].ravel(), np.roll(hidden.target[drawn], 1, axis=1).ravel()
-        unlinked = (seen.graph.weight_between(source, stranger, seen.layer_weights) == 0) & (source != stranger)
+    def pretrain(self, convolved: Convolutions, edges: Edges, steps: int) -> list[float]:
+        """Reconstruct these edges, an equal share at each step, from their layer's encoding and from the fused one."""
+        shares = np.arange(len(edges)).reshape(steps, -1)
 
         def loss(step: int) -> Tensor:
-            edges = hidden[drawn[step]]
-            nodes, ends = np.unique(np.concatenate([edges.source, edges.target]), return_inverse=True)
-            columns = ends, edges.layer.astype(np.int64), unlinked.reshape(steps, -1)[step]
-            return self.reconstruct(seen[nodes], Examples(*map(seen.tensor, columns)))[0]
+            part = edges[shares[step][np.argsort(edges.layer[shares[step]], kind="stable")]]
+            nodes, ends = np.unique(np.concatenate([part.source, part.target]), return_inverse=True)
+            columns = ends, part.layer.astype(np.int64), part.source != np.roll(part.target, 1)
+            return self.reconstruct(convolved[nodes], Examples(*map(convolved.tensor, columns)))[0]
 
-        return _minimise(loss, self.parameters(), steps, odds.sum() ** 2 / np.square(odds).sum())
+        return _minimise(loss, self.parameters(), steps)
 
     def self_train(
         self, convolved: Convolutions, head: SelfTraining, target: sp.csr_array, steps: int, rng: np.random.Generator
     ) -> list[float]:
         """Move the auto-encoders, the fusion network and the centres toward a target. Returns each step's loss."""
-        n = target.shape[0]
+        held = np.flatnonzero(target.sum(1) > 0.5)
 
         def loss(_: int) -> Tensor:
-            nodes = rng.choice(n, min(n, tuning.BATCH), replace=False)
+            nodes = rng.choice(held, min(len(held), tuning.BATCH), replace=False)
             return head.loss(self(convolved[nodes]), convolved.tensor(target[nodes].toarray()))
 
-        return _minimise(loss, [*self.parameters(), *head.parameters()], steps, n)
+        return _minimise(loss, [*self.parameters(), *head.parameters()], steps)
 
 
 @torch.enable_grad()
-def _minimise(loss: Callable[[int], Tensor], trained: Iterable[Tensor], steps: int, n_examples: float) -> list[float]:
-    """Adam with weight decay, which pulls toward the identity because every parameter is a departure from it."""
-    adam = Adam(trained, betas=(0.8, 0.99), weight_decay=tuning.PRIOR_PRECISION / n_examples)
+def _minimise(loss: Callable[[int], Tensor], trained: Iterable[Tensor], steps: int) -> list[float]:
+    """Adam, with a rate that falls to zero over the second half of the steps. Returns each step's loss."""
+    adam = Adam(trained, betas=(0.8, 0.99))
     return [adam.step(loss(step), tuning.LEARNING_RATE * min(1, 2 - 2 * step / steps)) for step in range(steps)]

@@ -44,10 +44,14 @@ ATTRIBUTE_ROUNDS = 3
 LEAST_INFORMATION = 0.005
 # Labels settle on small cliques, whose edges then look independent. So this share of a layer's unexplained chance of
 # closing a triangle is a floor for the correlation of its votes. The whole of it would silence layers of large cliques.
-CLOSURE_AS_CORRELATION = 0.5
+CLOSURE_AS_CORRELATION = 0.6
 # Each node is judged by a fit to the other four fifths, and the attributes' information is measured on this many nodes.
 FOLDS = 5
-MEASURED_NODES = 20_000
+MEASURED_NODES = 3_000
+BOOTSTRAP = 10
+REPLICAS = 4
+CLEAR_CUT = 0.4
+LOWEST_RESOLUTION = 0.25
 
 # ---- Groups in the embedding
 
@@ -88,6 +92,7 @@ WEDGES = 20_000
 LIKELY_EDGE = 0.25
 # Unexplained triangles per edge that sampling error alone can produce where the block model is right.
 FEW_TRIANGLES = 0.1
+INDEPENDENT = 0.75
 # Burn-in ends once the share of nodes that change their mind stops falling, or after this many sweeps.
 MOST_BURN_IN = 24
 # It has stopped falling if it is still this part of what it was, and counts as no less than the second share.
@@ -132,7 +137,7 @@ DECISIVE = 4.0
 # A layer sees two communities as one if the rate between them is within this factor of the rates within. Ties that
 # hold less than the second share of the edges are too few to judge by.
 AS_ONE = 1.5
-FEW_TIES = 0.02
+FEW_AFFINITIES = 0.02
 # With t unexplained triangles per edge, a border needs a margin of 1 + t. Pieces of a continuum reach about that, as
 # they grow until they do, so the finest level as a whole must clear 1 + 1.5 t.
 CLEAR_OF_TRIANGLES = 1.5
@@ -149,3 +154,18 @@ RULED_OUT = 0.003
 # The say of the network's q where the edges do not support a split: enough to hold it in place. A full say would count
 # the edges twice, since q comes from them too.
 UNSUPPORTED_SAY = 0.4
+SHARED_LAYERS = 0.25
+KERNEL_PRECISION = 9.0
+VOTES_SHARE = 2 / 3
+DROPPED = 0.03
+MOST_CENTRES = 256
+UNRELATED = 0.05
+SHARP = 1.25
+BELIEF = 10.0
+NEAR_BEST = 0.9
+SILHOUETTE = 1.5
+MOST_LINKS = 300_000
+LOOSE = 1.4
+SURE = 0.93
+CONTINUUM = 1.2, 6.7
+EIGENGAP = 1.5

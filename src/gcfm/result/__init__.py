@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import scipy.sparse as sp
@@ -25,6 +25,8 @@ from gcfm.result.stability import Stability
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Strength = Literal["clear", "weak", "none"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,6 +65,9 @@ class Result:
         The attributes' share of the evidence for the communities, from 0 to 1; None if none were given.
     stability
         How far the runs behind a consensus agree with it; None for a single run.
+    strength
+        How far the communities stand apart: "clear", "weak" or "none". None if the method does not judge this, and
+        for another level of the hierarchy.
     """
 
     network: Multiplex
@@ -82,6 +87,7 @@ class Result:
     hierarchy: Hierarchy | None = None
     feature_weight: float | None = None
     stability: Stability | None = None
+    strength: Strength | None = None
 
     @classmethod
     def from_membership(
@@ -130,7 +136,9 @@ class Result:
             self.network, placed, membership, self.embedding[placed], self.layer_weights, verdict=verdict, **facts
         )
         settings = {**self.settings, "level": int(n_communities)}
-        return replace(level, settings=settings, hierarchy=self.hierarchy, feature_weight=self.feature_weight)
+        judged = self.strength == "none" or np.array_equal(level.labels, self.labels)
+        kept: dict[str, Any] = {"hierarchy": self.hierarchy, "feature_weight": self.feature_weight}
+        return replace(level, settings=settings, strength=self.strength if judged else None, **kept)
 
     @property
     def nodes(self) -> tuple[Hashable, ...]:

@@ -16,13 +16,13 @@ from gcfm.common.progress import COMPILING
 from gcfm.compute.partition import Labels
 from gcfm.errors import OutputError
 from gcfm.measures import ami
-from gcfm.methods import Method, run
+from gcfm.methods import Method, run, voting
 from gcfm.methods.options import Options
 from gcfm.multiplex import Multiplex
 from gcfm.result import Result
 from gcfm.result.shares import siding_with
 from gcfm.result.stability import Stability
-from gcfm.runs import executors, voting
+from gcfm.runs import executors
 
 
 def consensus(network: Multiplex, method: Method, options: Options, runs: int, executor: Any) -> Result:
@@ -108,6 +108,7 @@ def _combined(network: Multiplex, options: Options, kept: _Shelf, seeds: range) 
         typical.embedding[placed],
         weights,
         has_structure=typical.has_structure,
+        strength="weak" if typical.strength == "clear" and not alike.any() else typical.strength,
         verdict=typical.verdict if alike.any() else "These are the communities that recur most across the runs.",
         losses=typical.losses,
         method=typical.method,

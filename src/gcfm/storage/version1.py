@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from gcfm.multiplex import Layer, Multiplex
-from gcfm.result import Result
+from gcfm.result import Result, Strength
 from gcfm.result.hierarchy import Hierarchy
 from gcfm.result.stability import Stability
 from gcfm.storage.archive import Reader, Writer, check
@@ -28,6 +28,7 @@ def write(archive: Writer, result: Result) -> None:
     hierarchy, stability = result.hierarchy, result.stability
     facts = {name: getattr(result, name) for name in _FACTS} | {
         "n_communities": result.n_communities,
+        "strength": result.strength,
         "hierarchy": hierarchy and {"n_leaves": hierarchy.membership.shape[1]},
         "stability": stability and {"seeds": list(stability.seeds)},
     }
@@ -50,6 +51,7 @@ def read(archive: Reader) -> Result:
     for name, kind in _FACTS.items():
         check(isinstance(facts[name], kind), f"{name} has the wrong type")
     check(all(_all_are(curve, int | float) for curve in facts["losses"].values()), "the losses are not numbers")
+    check(facts.get("strength") in (None, *get_args(Strength)), "the strength is not a known one")
     n, k = network.n_nodes, facts["n_communities"]
     labels = archive.indices("labels", n, least=-1, below=min(k, n))
     membership = archive.sparse("membership", n, k)
@@ -65,6 +67,7 @@ def read(archive: Reader) -> Result:
         layer_modularity=archive.floats("layer_modularity", network.n_layers),
         hierarchy=_read_hierarchy(archive, n, facts["hierarchy"]["n_leaves"]) if facts["hierarchy"] else None,
         stability=_read_stability(archive, n, k, facts["stability"]["seeds"]) if facts["stability"] else None,
+        strength=facts.get("strength"),
         **{name: facts[name] for name in _FACTS},
     )
 

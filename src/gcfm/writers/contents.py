@@ -106,7 +106,7 @@ def _sheets(result: Result) -> dict[str, Columns]:
 
 
 def _facts(result: Result) -> dict[str, Any]:
-    names = "n_communities", "has_structure", "verdict", "modularity", "feature_weight", "method", "seed"
+    names = "n_communities", "has_structure", "strength", "verdict", "modularity", "feature_weight", "method", "seed"
     return {name: getattr(result, name) for name in names} | {"settings": dict(result.settings)}
 
 

@@ -1,25 +1,32 @@
-"""Self-training from end to end: grow the communities, choose their number, and settle each node's membership."""
+"""The search from end to end: grow the block model, choose the communities, and settle each node's membership."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
-from scipy.special import entr
+from torch import Tensor
 
-from gcfm.compute.partition import Labels, indicator
+from gcfm.compute.partition import Labels, indicator, intersect
 from gcfm.methods.options import Options
-from gcfm.model import tuning
+from gcfm.model import centres
 from gcfm.model.attributes import Attributes, AttributeVote
+from gcfm.model.blockmodel.counts import Counts
+from gcfm.model.blockmodel.dendrogram import Linkage
+from gcfm.model.blockmodel.sampler import Posterior
 from gcfm.model.learner import Learner
-from gcfm.model.search.choice import Choice, at_resolution, choose, divided, exactly
-from gcfm.model.search.constraints import Fixed, filled, without_small
+from gcfm.model.search.choice import Evidence, choose
+from gcfm.model.search.constraints import Fixed, connected, filled, without_small
+from gcfm.model.search.contrast import Contrast
 from gcfm.model.search.growth import grow
-from gcfm.model.search.last_round import LastRound, Outcome
+from gcfm.model.search.last_round import LastRound, with_attributes
 from gcfm.model.search.levels import build_hierarchy
-from gcfm.model.target.sampler import Sampler, Target
+from gcfm.model.search.readings import unrelated
+from gcfm.model.search.verdict import judge
+from gcfm.result import Strength
 from gcfm.result.hierarchy import Hierarchy
 from gcfm.result.shares import likeliest, siding_with
 
@@ -30,8 +37,11 @@ class Communities:
 
     labels: Labels
     membership: sp.csr_array
+    z: Tensor
+    losses: dict[str, list[float]]
     layer_weights: NDArray[np.float64]
-    choice: Choice
+    strength: Strength
+    verdict: str
     hierarchy: Hierarchy
     vote: AttributeVote | None
     feature_weight: float
@@ -39,84 +49,80 @@ class Communities:
 
 def find_communities(learner: Learner, attributes: Attributes | None, fixed: Fixed, options: Options) -> Communities:
     """Exactly as many communities as the options give, or as many as the evidence supports."""
-    k, report = options.n_communities, options.report
-    report("Self-training", 0.4)
-    sampler = Sampler(learner.graph, learner.encoding.layer_weights, learner.encoding.contrary, learner.rng)
-    finest = grow(learner, sampler, report)
+    graph, k, least = learner.graph, options.n_communities, options.min_size or 1
+    options.report("Fitting the block model", 0.25)
+    (sampler, finest), product = grow(learner, options.report), None
+    if learner.encoding.significant and not sampler.fits(finest) and unrelated(graph, learner.rng):
+        learner, product = _by_unrelated_layers(learner)
+        sampler, finest = grow(learner, lambda *_: None)
+    choice = choose(finest, product, fixed, learner, sampler, options)
 
-    report("Choosing the communities", 0.8)
-    if k is not None:
-        choice = exactly(k, options.min_size or 1, finest, fixed, learner, sampler)
-    else:
-        choice = choose(finest, learner, sampler)
-        if options.resolution is not None:
-            choice = at_resolution(options.resolution, finest, learner, sampler, choice.has_structure)
-        choice = _following(fixed, choice, finest, learner)
-
-    report("Self-training", 0.85)
-    found = _with_attributes(attributes, choice, fixed, learner, sampler, options) if attributes else None
+    options.report("Self-training", 0.85)
+    found = with_attributes(attributes, choice, fixed, learner, sampler, options) if attributes else None
     if found:
-        choice, final, sampler, weight = found.choice, found.target, found.sampler, found.feature_weight
+        choice, final, sampler, weight = found.choice, found.posterior, found.sampler, found.feature_weight
     else:
         final, weight = LastRound(choice, learner, sampler, fixed).by_edges(), 0.0
-        if k is not None or np.any(choice.unsupported) or np.ptp(likeliest(final.membership)) == 0:
+        if k is not None or np.ptp(likeliest(final.membership)) == 0:
             final = replace(final, membership=_keeping_all(choice.labels, final.membership))
 
-    final = replace(final, labels=likeliest(final.membership), counts=[])
+    labels = likeliest(final.membership)
+    indirect = choice.votes is None and sampler.indirect(final)
+    if not (found or indirect or len(fixed.nodes) or graph.sign.min() < 0):
+        labels = connected(labels, graph, learner.values, k is not None or options.resolution is not None)
+    final = Posterior(labels, siding_with(labels, final.membership), final.conditional, counts=[])
     if k is None:
-        final = without_small(final.without_empty(), options.min_size or 1, fixed, sampler)
-    labels = filled(final.labels, final.k, options.min_size or 1, fixed, learner.z)
-    final = Target(labels, siding_with(labels, final.membership), final.conditional, counts=[])
+        final = without_small(final.without_empty(), least, fixed, sampler)
+    labels = filled(final.labels, final.k, least, fixed, learner.z)
+    final = Posterior(labels, siding_with(labels, final.membership), final.conditional, counts=[])
 
-    rates = sampler.fit(labels)
-    weights = rates.layer_weights if final.k > 1 else np.ones(learner.graph.n_layers)
+    model = sampler.fit(labels)
+    if choice.split_off is not None and not found:
+        final = replace(final, membership=_doubting(final, choice.split_off, model.counts, learner, fixed))
+    weights = model.layer_weights if final.k > 1 else np.ones((2, graph.n_layers))
+    summed = weights if choice.supported else learner.fused_weights
+    contrast = choice.contrast or Contrast.of(graph, labels, learner.z, summed)
+    # The sum of the layers hides a border that one layer draws and another does not see.
+    bordered = contrast.sharpness > 0 or indirect or choice.evidence in (Evidence.LAYERS, Evidence.ATTRIBUTES)
+    verdict = judge(choice, final.k, final.membership.max(1).mean(), bool(bordered), options)
+    hierarchy = build_hierarchy(final, model, summed, finest, sampler)
     vote = AttributeVote(attributes, final.membership) if attributes else None
-    hierarchy = build_hierarchy(final, rates, finest, sampler)
-    return Communities(labels, final.membership, weights, choice, hierarchy, vote, weight)
+    return Communities(
+        labels, final.membership, learner.z, learner.losses, np.hypot(*weights), *verdict, hierarchy, vote, weight
+    )
 
 
-def _following(fixed: Fixed, choice: Choice, finest: Target, learner: Learner) -> Choice:
-    if not len(fixed.nodes):
-        return choice
-    labels = fixed.follow(choice.labels, finest, learner.z)
-    return replace(choice, labels=labels, unsupported=choice.unsupported | divided(choice.labels, labels, fixed))
+def _by_unrelated_layers(learner: Learner) -> tuple[Learner, Labels | None]:
+    """Find the communities of each layer alone, and learn anew with the layers that deserve to be heard.
 
-
-def _with_attributes(
-    attributes: Attributes, choice: Choice, fixed: Fixed, learner: Learner, sampler: Sampler, options: Options
-) -> Outcome | None:
-    """The better of two starts once the attributes have voted. None if they have nothing to add.
-
-    One start is what the edges chose. The other is what the attributes propose, which escapes a layer that is
-    consistent in itself and agrees with nothing else.
+    Neighbours in pure noise have a structure too, but never clear communities. So if any layer has those, only such
+    layers are heard, and if several have, their communities cut each other into the product that is returned.
     """
-    share, agreed = np.bincount(choice.labels) / len(choice.labels), attributes.agreed
-    # Small components do not count. With about as many groups, the two starts are about as costly to describe.
-    k = options.n_communities or max(round(np.exp(entr(share).sum())), min(len(share), 2))
-    propose = k > 1 and (agreed > 0 or not choice.has_structure)
-    if k == 1 and agreed and not (options.n_communities or options.resolution or len(fixed.nodes)):
-        why = "The evidence is weak: the edges show communities only together with the attributes."
-        choice, k, propose = Choice(choice.labels, why), min(agreed + 1, len(choice.labels)), True
+    model, edges, rng, device = learner.model, learner.graph.edges, learner.rng, learner.device
+    clear = {}
+    for s in range(edges.n_layers):
+        own, nodes = edges.of_layer(s).without_lone_nodes()
+        found = find_communities(Learner(model, own, rng, device), None, Fixed.of(np.full(0, -1, np.int32)), Options())
+        if found.strength == "clear":
+            clear[s] = np.full(edges.n_nodes, -1)
+            clear[s][nodes] = found.labels
+    learner = Learner(model, edges, rng, device, heard=np.isin(np.arange(edges.n_layers), list(clear)) | (not clear))
+    if len(clear) < 2 or not (everywhere := np.min(list(clear.values()), axis=0) >= 0).any():
+        return learner, None
+    # A node that some of these layers lack goes to the nearest cell.
+    cells = reduce(intersect, (labels[everywhere] for labels in clear.values()))
+    product = centres.nearest(learner.z, centres.means(learner.z[everywhere], indicator(cells)))
+    product[everywhere] = cells
+    return learner, product
 
-    if not propose and AttributeVote(attributes, indicator(choice.labels)).information < tuning.LEAST_INFORMATION:
-        return None
-    best = LastRound(choice, learner, sampler, fixed).with_attributes(attributes) if len(share) > 1 else None
-    if propose:
-        labels = filled(fixed.settle(attributes.groups(k)), k, 1, fixed, attributes.z)
-        start = replace(choice, labels=labels, verdict=_proposed(choice, options))
-        rival = LastRound(start, learner, sampler, fixed).with_attributes(attributes, tuning.ANCHOR)
-        best = rival if best is None or not choice.has_structure or rival.beats(best) else best
-    return best if best and best.vote.information >= tuning.LEAST_INFORMATION else None
 
-
-def _proposed(choice: Choice, options: Options) -> str:
-    """The verdict on communities that the attributes proposed."""
-    if not choice.has_structure:
-        return "No community structure in the edges. The nodes are grouped by their attributes."
-    if not choice.labels.any():
-        return choice.verdict
-    number = "was given" if options.n_communities else "comes from the edges alone"
-    return f"The attributes proposed these communities, and the edges settled them. Their number {number}."
+def _doubting(final: Posterior, split_off: NDArray, counts: Counts, learner: Learner, fixed: Fixed) -> sp.csr_array:
+    """Pass to the closest other community the chance that a node lies in a part that should be split off its own."""
+    closest = Linkage(counts, learner.fused_weights).closest(1)[final.labels, 0]
+    doubt = split_off / 2 * (closest >= 0)
+    doubt[fixed.nodes] = 0
+    moved = final.membership * (1 - doubt[:, None]) + indicator(closest.clip(0), final.k) * doubt[:, None]
+    return siding_with(final.labels, sp.csr_array(moved))
 
 
 def _keeping_all(start: Labels, membership: sp.csr_array) -> sp.csr_array:

@@ -1,4 +1,4 @@
-"""What the user demands of the communities: some nodes' places, and a least size."""
+"""What the communities must meet: some nodes' places, a least size, and being connected."""
 
 from __future__ import annotations
 
@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from gcfm.common.text import counted
-from gcfm.compute.partition import Labels, compact, indicator, roots
+from gcfm.compute.partition import Labels, compact, indicator, parents, roots
 from gcfm.errors import InputError
 from gcfm.methods.options import Options
 from gcfm.model import centres, tuning
-from gcfm.model.target.sampler import Sampler, Target
+from gcfm.model.blockmodel.dendrogram import Linkage
+from gcfm.model.blockmodel.sampler import Posterior, Sampler
+from gcfm.model.graph import Graph
 from gcfm.multiplex import Multiplex
+from gcfm.result.shares import likeliest
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +33,7 @@ class Fixed:
         """From each node's class, or -1."""
         return cls(np.flatnonzero(given >= 0), given[given >= 0])
 
-    def follow(self, labels: Labels, belief: Target, z: Tensor, fewest: int | None = None) -> Labels:
+    def follow(self, labels: Labels, belief: Posterior, z: Tensor, fewest: int | None = None) -> Labels:
         """Split and merge groups until each class has one of its own.
 
         A group follows its fixed nodes to another if they are two or more; a single one is an exception, and only moves
@@ -67,7 +70,7 @@ class Fixed:
         """Classes x groups."""
         return (indicator(self.classes).T @ indicator(labels)[self.nodes]).toarray()
 
-    def _doubt(self, labels: Labels, belief: Target) -> NDArray:
+    def _doubt(self, labels: Labels, belief: Posterior) -> NDArray:
         """Classes x groups: minus the log-probability that a class's nodes are in the group."""
         overlap = indicator(belief.labels, belief.k).T @ indicator(labels)
         chance = belief.membership[self.nodes] @ (overlap / np.maximum(overlap.sum(1), 1)[:, None])
@@ -120,22 +123,22 @@ def without_small_components(network: Multiplex, options: Options) -> tuple[Mult
     return replace(network, layers=tuple(kept)), note if left else ""
 
 
-def without_small(target: Target, least: int, fixed: Fixed, sampler: Sampler) -> Target:
+def without_small(posterior: Posterior, least: int, fixed: Fixed, sampler: Sampler) -> Posterior:
     """Merge each community of fewer than `least` nodes, smallest first, into the one that it is closest to."""
     while True:
-        size, anchored = np.bincount(target.labels), np.isin(np.arange(target.k), target.labels[fixed.nodes])
+        size, anchored = np.bincount(posterior.labels), np.isin(np.arange(posterior.k), posterior.labels[fixed.nodes])
         if size.min() >= least:
-            return target
-        rates = sampler.fit(target.labels)
-        partner = rates.blocks.closest(rates.layer_weights, 1)[0][:, 0]
-        into, grown = np.arange(target.k), np.zeros(target.k, bool)
+            return posterior
+        model = sampler.fit(posterior.labels)
+        partner = Linkage(model.counts, model.layer_weights).closest(1)[:, 0]
+        into, grown = np.arange(posterior.k), np.zeros(posterior.k, bool)
         for a in np.argsort(size, kind="stable")[: np.count_nonzero(size < least)]:
             b = partner[a]
             if b >= 0 and into[b] == b and not grown[a] and not (anchored[a] and anchored[b]):
                 into[a], grown[b], anchored[b] = b, True, anchored[a] or anchored[b]
         if not grown.any():
-            return target
-        target = target.merged(into)
+            return posterior
+        posterior = posterior.merged(into)
 
 
 def filled(labels: Labels, k: int, least: int, fixed: Fixed, z: Tensor) -> Labels:
@@ -152,3 +155,31 @@ def filled(labels: Labels, k: int, least: int, fixed: Fixed, z: Tensor) -> Label
         else:
             raise InputError(f"cannot give each community {counted(least, 'node')} and keep the fixed nodes apart")
     return labels
+
+
+def connected(labels: Labels, graph: Graph, values: NDArray, singles: bool) -> Labels:
+    """Keep each community's largest piece, and give each other piece to the community that it has most weight with.
+
+    A piece that no path joins to a kept one stays as it is. `values` has a weight for each edge. Unless `singles`
+    are allowed, a community of one node is given away too.
+    """
+    source, target, n = graph.edges.source, graph.edges.target, len(labels)
+    inside = labels[source] == labels[target]
+    piece = compact(roots(n, source[inside], target[inside]))
+    owner, size = parents(piece, labels), np.bincount(piece)
+    by_size, placed = np.lexsort((-size, owner)), np.zeros(len(size), bool)
+    placed[by_size[np.diff(owner[by_size], prepend=-1) > 0]] = True
+    placed &= (size > 1) | singles
+    if placed.all():
+        return labels
+    ends = np.array([piece[source], piece[target]])
+    loose = ~inside & ~placed[ends].all(0)
+    links = sp.csr_array(
+        (np.tile(values[loose], 2), (ends[:, loose].ravel(), ends[::-1, loose].ravel())), (len(size),) * 2
+    )
+    reached = np.flatnonzero(placed)
+    while len(near := np.unique(links[reached].indices)) and len(reached := near[~placed[near]]):
+        offers = links[reached]
+        votes = offers.data * placed[offers.indices], owner[offers.indices], offers.indptr
+        owner[reached], placed[reached] = likeliest(sp.csr_array(votes).tocoo().tocsr()), True
+    return owner[piece]

@@ -6,19 +6,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy.sparse as sp
 import torch
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from torch import Tensor
 
-from gcfm.compute.partition import roots
+from gcfm.compute.partition import effective_number, indicator, roots
 from gcfm.compute.rows import blocks, each
+from gcfm.methods.options import Options
 from gcfm.model import tuning
 from gcfm.model.attributes import Attributes, AttributeVote
+from gcfm.model.blockmodel.sampler import Posterior, Sampler
+from gcfm.model.blockmodel.sweep import Table
 from gcfm.model.learner import Learner
-from gcfm.model.search.choice import Choice
-from gcfm.model.search.constraints import Fixed
-from gcfm.model.target.sampler import Sampler, Target
-from gcfm.model.target.sweep import Table
+from gcfm.model.search.choice import Choice, Evidence
+from gcfm.model.search.constraints import Fixed, filled
 
 _CERTAIN = 1e6  # log-odds that no votes outweigh
 _BLOCK = 2**18  # nodes x communities scored at once
@@ -35,19 +37,20 @@ class Outcome:
     """
 
     choice: Choice
-    target: Target
+    posterior: Posterior
     sampler: Sampler
     vote: AttributeVote
     gain: NDArray[np.float64]
 
     def beats(self, other: Outcome) -> bool:
-        """Whether it explains edges and attributes better.
+        """Whether it explains edges and attributes better, net of half the cost of naming each node's community.
 
         An edge informs both its ends, and counts twice. A union of cliques is a category in another form, and counts
-        once, as the attributes do.
+        once, as the attributes do. The whole cost would let the few communities of such a layer win too easily.
         """
         ends = 1 + self.sampler.layer_dispersion.open
-        return (self.gain - other.gain) @ ends + self.vote.gain - other.vote.gain > 0
+        naming = np.log(effective_number(self.posterior.labels) / effective_number(other.posterior.labels))
+        return (self.gain - other.gain) @ ends + self.vote.gain - other.vote.gain > naming / 2
 
     @property
     def feature_weight(self) -> float:
@@ -57,41 +60,55 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class LastRound:
-    """Draws of the target that start from a choice, and leave the fixed nodes where it put them."""
+    """Draws of the posterior that start from a choice, and leave the fixed nodes where it put them."""
 
     choice: Choice
     learner: Learner
     sampler: Sampler
     fixed: Fixed
 
-    def by_edges(self) -> Target:
-        """Train toward the target, then draw it again with q as its prior.
+    def by_edges(self) -> Posterior:
+        """Train all three parts toward the choice, and draw the posterior from there.
 
-        The less the edges can be trusted as independent votes, the more q decides. Where the block model fits exactly,
-        q knows nothing that the votes do not, and gets no say.
+        Where the block model fits, q knows nothing that the edges do not, and gets no say. Elsewhere it is the prior,
+        the edges count for less the more triangles they leave unexplained, and the readings' votes are mixed in.
         """
-        labels, unsupported, learner, sampler = self.choice.labels, self.choice.unsupported, self.learner, self.sampler
+        labels, votes, learner, sampler = self.choice.labels, self.choice.votes, self.learner, self.sampler
         if not labels.any():
-            return Target.certain(labels)
+            return Posterior.certain(labels)
         # Components that share a community become one region.
         n, component = len(labels), learner.graph.component
         sampler.region = roots(2 * n, component, labels + np.int32(n))[component]
-        start = replace(Target.certain(labels), counts=[sampler.count(labels)])
-        first = start if np.any(unsupported) else sampler.draw(start, tuning.SEARCH_EFFORT, self._lean())
-        learner.self_train(first.membership)
-        sampler.trust = 1 / (1 + sampler.triangles(start))
-        say = np.where(unsupported, max(tuning.UNSUPPORTED_SAY, 1 - sampler.trust), 1 - sampler.trust)
-        lean = self._lean(lambda rows: learner.head(learner.z[rows]), say) if say.any() else self._lean()
-        return sampler.draw(start, tuning.FINAL_EFFORT, lean)
+        if votes is None:
+            drawn = sampler.draw(
+                sampler.draw(labels, tuning.SEARCH_EFFORT, self._prior()), tuning.FINAL_EFFORT, self._prior()
+            )
+            learner.self_train(drawn.membership)
+            return drawn
+        large, q = learner.self_train(votes)
+        community, odds = likeliest_few(lambda rows: q(learner.z[rows]), np.arange(n), len(large))
+        # A node of a community that is too small to have a centre is held there as firmly as q holds any.
+        small = ~np.isin(labels, large)
+        community = large[community].astype(np.int32)
+        community[small, 0], odds[small, 1:] = labels[small], odds[small, -1:]
+        trust = 1 / (1 + sampler.triangles(labels).per_edge)
+        sampler.discount *= trust
+        if self.choice.supported:  # q alone holds the borders that the block model did not draw
+            return sampler.draw(labels, tuning.SEARCH_EFFORT, self._prior((community, odds)))
+        drawn = sampler.draw(labels, tuning.SEARCH_EFFORT, self._prior((community, odds * (1 - trust))))
+        # A few replicas cannot measure the odds of a node that the edges leave in doubt.
+        share = tuning.VOTES_SHARE * np.clip(2 * drawn.membership.max(1).toarray() - 1, 0, 1)[:, None]
+        share[self.fixed.nodes] = 0
+        return replace(drawn, membership=sp.csr_array(votes * share + drawn.membership * (1 - share)))
 
     def with_attributes(self, attributes: Attributes, anchor: float = 0.0) -> Outcome:
-        """Fit the attributes' vote and draw the target, in turn. Attributes can take a node to any community.
+        """Fit the attributes' vote and draw the posterior, in turn. Attributes can take a node to any community.
 
         `anchor` is the log-odds for a node to stay where it starts.
         """
         start, sampler = self.choice.labels, self.sampler.opened()
-        target = Target.certain(start)
-        vote = AttributeVote(attributes, target.membership)
+        posterior = Posterior.certain(start)
+        vote = AttributeVote(attributes, posterior.membership)
 
         def log_odds(rows: NDArray) -> Tensor:
             odds = vote.of_linked(rows)
@@ -99,23 +116,56 @@ class LastRound:
             return odds
 
         for effort in *[tuning.SEARCH_EFFORT] * tuning.ATTRIBUTE_ROUNDS, tuning.FINAL_EFFORT:
-            sampler.discount(target)
-            target = sampler.draw(target, effort, self._lean(log_odds))
-            vote = AttributeVote(attributes, target.membership)
+            sampler.discount_cliques(posterior)
+            posterior = sampler.draw(
+                posterior, effort, self._prior(likeliest_few(log_odds, np.arange(len(start)), start.max() + 1))
+            )
+            vote = AttributeVote(attributes, posterior.membership)
 
-        return Outcome(self.choice, target, sampler, vote, sampler.gain(target))
+        return Outcome(self.choice, posterior, sampler, vote, sampler.gain(posterior))
 
-    def _lean(self, log_odds: Callable[[NDArray], Tensor] | None = None, say: ArrayLike = 1.0) -> Table | None:
+    def _prior(self, table: Table | None = None) -> Table | None:
         """Each node's likeliest communities before the edges vote, with their log-odds against the last of them."""
         labels, held = self.choice.labels, self.fixed.nodes
-        if log_odds is None and not len(held):
+        if table is None and not len(held):
             return None
-        community, odds = labels[:, None].copy(), np.zeros((len(labels), 1), np.float32)
-        if log_odds is not None:
-            community, odds = likeliest_few(log_odds, np.arange(len(labels)), int(labels.max()) + 1)
-            odds = (odds - odds[:, -1:]) * np.reshape(say, (-1, 1)).astype(np.float32)
+        community, odds = table or (labels[:, None].copy(), np.zeros((len(labels), 1), np.float32))
+        odds = odds - odds[:, -1:]
         community[held, -1], odds[held, -1] = labels[held], _CERTAIN
         return community, odds
+
+
+def with_attributes(
+    attributes: Attributes, choice: Choice, fixed: Fixed, learner: Learner, sampler: Sampler, options: Options
+) -> Outcome | None:
+    """The better of two starts once the attributes have voted. None if they have nothing to add.
+
+    One start is what the edges chose. The other is what the attributes propose, which escapes a layer that is
+    consistent in itself and agrees with nothing else. Each has its own number of communities, unless that was given.
+    """
+    agreed, several, structure = attributes.agreed, choice.labels.any(), choice.evidence is not Evidence.NONE
+    free = not (options.n_communities or options.resolution or len(fixed.nodes))
+    own = attributes.number() if free else None
+    # Small components do not count. With about as many groups, the two starts are about as costly to describe.
+    k = (
+        options.n_communities
+        or own
+        or (max(round(effective_number(choice.labels)), 2) if several else 1 + agreed * free)
+    )
+    k = min(k, len(choice.labels))
+
+    def outcome(start: Choice, anchor: float = 0.0) -> Outcome:
+        return LastRound(start, learner, sampler, fixed).with_attributes(attributes, anchor)
+
+    best = None
+    if k > 1 and (agreed or not structure):
+        labels = filled(fixed.settle(attributes.groups(k)), k, 1, fixed, attributes.z)
+        best = outcome(Choice(labels, Evidence.ATTRIBUTES if agreed else choice.evidence), tuning.ANCHOR)
+        if several and structure and not best.beats(rival := outcome(choice)):
+            best = rival
+    elif AttributeVote(attributes, indicator(choice.labels)).information >= tuning.LEAST_INFORMATION:
+        best = outcome(choice)
+    return best if best and best.vote.information >= tuning.LEAST_INFORMATION else None
 
 
 def likeliest_few(log_odds: Callable[[NDArray], Tensor], nodes: NDArray, k: int) -> Table:

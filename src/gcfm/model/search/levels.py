@@ -9,20 +9,23 @@ from scipy.special import entr
 
 from gcfm.compute.parallel import kernel
 from gcfm.compute.partition import Labels, indicator, intersect
-from gcfm.model.target.blocks import Blocks
-from gcfm.model.target.evidence import border_cost, naming_cost
-from gcfm.model.target.ladder import Ladder
-from gcfm.model.target.rates import Rates, border_evidence
-from gcfm.model.target.sampler import Sampler, Target
+from gcfm.model.blockmodel.borders import border_cost, naming_cost
+from gcfm.model.blockmodel.counts import Totals
+from gcfm.model.blockmodel.dendrogram import Dendrogram, Linkage
+from gcfm.model.blockmodel.likelihood import Beta, Likelihood
+from gcfm.model.blockmodel.sampler import Posterior, Sampler
+from gcfm.model.graph import LayerWeights
 from gcfm.result.hierarchy import Hierarchy
 from gcfm.result.shares import likeliest
 
 
-def build_hierarchy(final: Target, rates: Rates, finest: Target, sampler: Sampler) -> Hierarchy:
-    """Nest the `finest` groups within the `final` communities, whose labels are their likeliest and fit `rates`."""
+def build_hierarchy(
+    final: Posterior, model: Likelihood, weights: LayerWeights, finest: Posterior, sampler: Sampler
+) -> Hierarchy:
+    """Nest the `finest` groups within the `final` communities, whose labels are their likeliest and fit `model`."""
     parent, memberships = np.arange(final.k, dtype=np.int32), [final.membership, final.conditional]
-    leaf, above = final.labels, Ladder(rates.blocks, rates.layer_weights)
-    joins, resolution, weights = above.joins, above.resolution, rates.layer_weights
+    leaf, above = final.labels, Dendrogram(linkage := Linkage(model.counts, weights))
+    joins, resolution = above.joins, above.resolution
     if finest.k > final.k:
         parent, group = _leaves(final.labels, finest.labels)
         pairs = (final.membership, finest.membership), (final.conditional, finest.conditional)
@@ -36,14 +39,14 @@ def build_hierarchy(final: Target, rates: Rates, finest: Target, sampler: Sample
         leaf, parent = into[leaf].astype(np.int32), parent[size > 0]
         memberships = [matrix @ indicator(into) for matrix in memberships]
 
-        rates = sampler.fit(leaf)
-        below = Ladder(rates.blocks, weights, parent)
+        model = sampler.fit(leaf)
+        below = Dendrogram((linkage := Linkage(model.counts, weights)).within(parent))
         joins = np.concatenate([below.joins, np.searchsorted(parent, above.joins)])
         resolution = np.concatenate([below.resolution, above.resolution])
 
     tree = _Tree(len(parent), joins)
-    margin, gain = _weigh(tree, rates, weights, sampler.split_sharpness, memberships)
-    modularity = (rates.blocks.surplus(weights) + np.append(0, gain.cumsum())) / (rates.blocks.total @ weights)
+    margin, gain = _weigh(tree, model, weights, linkage.degree, sampler.border_beta, memberships)
+    modularity = (linkage.surplus + np.append(0, gain.cumsum())) / linkage.volume
     return Hierarchy(leaf, memberships[0], joins.astype(np.int32), resolution, margin, modularity)
 
 
@@ -89,18 +92,21 @@ class _Tree:
 
 
 def _weigh(
-    tree: _Tree, rates: Rates, weights: NDArray, sharpness: float, memberships: list[sp.csr_array]
+    tree: _Tree, model: Likelihood, weights: LayerWeights, degree: NDArray, beta: Beta, memberships: list[sp.csr_array]
 ) -> tuple[NDArray, NDArray]:
-    """For each join, the margin of the border that it removes, and its gain in `Blocks.surplus`."""
-    blocks: Blocks = rates.blocks
-    steps, n_layers = len(tree.children), len(weights)
-    at = tree.meeting(blocks.first, blocks.second) * n_layers + blocks.layer
-    across = np.bincount(at, blocks.between / 2, (steps + 1) * n_layers).reshape(-1, n_layers)[:steps]
-    volume, inside = tree.totals(blocks.volume), tree.totals(blocks.inside, 2 * across)
-    lost = border_evidence(volume, inside, across, rates.unit, blocks.sign, sharpness)
+    """For each join, the margin of the border that it removes, and its gain in `Linkage.surplus`."""
+    counts, between, steps, n_layers = model.counts, model.counts.between, len(tree.children), weights.shape[1]
+    at = tree.meeting(between.first, between.second) * n_layers + between.layer
+    across, score = (
+        np.bincount(at[: len(part)], part / 2, (steps + 1) * n_layers).reshape(-1, n_layers)[:steps]
+        for part in (between.edges, between.score)
+    )
+    sides = Totals(*map(tree.totals, counts.totals, [0 * across] * 3 + [2 * across, 2 * score]))
+    lost = model.border(sides.of(np.s_[:, 0]), sides.of(np.s_[:, 1]), across, score, beta)
     left_open = np.mean([_entropy_lost(tree, membership) for membership in memberships], axis=0)
-    cost = border_cost(naming_cost(tree.totals(blocks.size[:, None])[:, :, 0]), left_open, blocks.size.sum())
-    return np.maximum(lost, 0) / cost, 2 * (across - volume.prod(1) / blocks.total) @ (weights * blocks.sign)
+    cost = border_cost(naming_cost(tree.totals(counts.size[:, None])[:, :, 0]), left_open, counts.size.sum())
+    surplus = across @ (weights.sum(0) * counts.sign) + score @ weights[1] - tree.totals(degree).prod(1) @ [1, -1]
+    return np.maximum(lost, 0) / cost, 2 * surplus
 
 
 def _entropy_lost(tree: _Tree, membership: sp.csr_array) -> NDArray:

@@ -9,7 +9,6 @@ import scipy.sparse as sp
 import torch
 from numpy.typing import NDArray
 from scipy.special import softmax
-from torch import Tensor
 from torch.nn.functional import normalize
 
 from gcfm.compute.partition import indicator
@@ -22,13 +21,13 @@ from gcfm.result.shares import likeliest
 
 
 def place_all(
-    n_nodes: int, linked: NDArray[np.intp], found: Communities, z: Tensor, options: Options
+    n_nodes: int, linked: NDArray[np.intp], found: Communities, options: Options
 ) -> tuple[NDArray[np.intp], sp.csr_array, NDArray, Hierarchy]:
     """The nodes that get a community, in rising order, with their membership, embedding and hierarchy.
 
     A node with no edges lies at the centre of its community, and goes to the community's largest leaf.
     """
-    vote, hierarchy, size = found.vote, found.hierarchy, np.bincount(found.labels)
+    z, vote, hierarchy, size = found.z, found.vote, found.hierarchy, np.bincount(found.labels)
     if vote and found.feature_weight:
         z = torch.cat([z.cpu() * (1 - found.feature_weight) ** 0.5, vote.attributes.z * found.feature_weight**0.5], 1)
         z = normalize(z, dim=1)
@@ -49,7 +48,7 @@ def place_all(
 
     placed, added = np.concatenate([rows for rows, _ in parts]), sp.vstack([part for _, part in parts[1:]], "csr")
     order, labels = np.argsort(placed), likeliest(added)
-    largest = (indicator(found.labels).T @ indicator(hierarchy.leaf)).argmax(1).ravel()
+    largest = likeliest(sp.csr_array(indicator(found.labels).T @ indicator(hierarchy.leaf)))
     leaves = sp.vstack([hierarchy.membership, added @ indicator(largest, hierarchy.membership.shape[1])], "csr")
     hierarchy = replace(hierarchy, leaf=np.append(hierarchy.leaf, largest[labels])[order], membership=leaves[order])
     z = torch.cat([z, normalize(centres.means(z, found.membership), dim=1)[labels]])

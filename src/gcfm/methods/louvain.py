@@ -8,10 +8,10 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.baselines.modularity_matrix import ModularityMatrix
 from gcfm.compute.parallel import helper, kernel
-from gcfm.compute.partition import Labels, compact, roots
+from gcfm.compute.partition import Labels, compact, parents, roots
 from gcfm.methods.layers import csr_arrays, pieces
+from gcfm.methods.modularity_matrix import ModularityMatrix
 
 _MOST_SWEEPS = 200
 _LEAST_RISE = 1e-4
@@ -24,7 +24,7 @@ def maximise(
     labels, history = np.arange(matrix.n, dtype=np.int32), list[float]()
     for done in range(passes):
         report(done / passes)
-        labels = _one_pass(matrix, labels, rng)
+        labels = one_pass(matrix, labels, rng)
         history.append(matrix.modularity(labels))
         if done > 1 and history[-1] - history[-3] <= _LEAST_RISE * abs(history[-1]):
             break
@@ -41,7 +41,7 @@ def with_count(matrix: ModularityMatrix, labels: Labels, k: int, rng: np.random.
         labels = np.arange(matrix.n, dtype=np.int32) if hopeless else _split(matrix, labels, rng)
     matrix = matrix.contracted(labels)
     while matrix.n > k:
-        groups = _best_joins(matrix, _of_groups(borders, labels), max(1, (matrix.n - k) // 8))
+        groups = _best_joins(matrix, parents(labels, borders), max(1, (matrix.n - k) // 8))
         matrix, labels = matrix.contracted(groups), groups[labels]
     return labels
 
@@ -67,7 +67,7 @@ def moved(matrix: ModularityMatrix, labels: Labels, within: Labels, rng: np.rand
     return compact(labels)
 
 
-def _one_pass(matrix: ModularityMatrix, labels: Labels, rng: np.random.Generator) -> Labels:
+def one_pass(matrix: ModularityMatrix, labels: Labels, rng: np.random.Generator) -> Labels:
     """Move rows, contract, and repeat. It is the parts of communities that are contracted, so they can still leave."""
     row = np.arange(matrix.n, dtype=np.int32)
     while True:
@@ -77,22 +77,15 @@ def _one_pass(matrix: ModularityMatrix, labels: Labels, rng: np.random.Generator
             return labels[row]
         parts = moved(matrix, alone, labels, rng)
         parts = labels if parts.max() + 1 == matrix.n else parts
-        matrix, row, labels = matrix.contracted(parts), parts[row], _of_groups(labels, parts)
+        matrix, row, labels = matrix.contracted(parts), parts[row], parents(parts, labels)
 
 
 def _split(matrix: ModularityMatrix, labels: Labels, rng: np.random.Generator) -> Labels:
     """The Louvain method inside each community."""
     row = np.arange(matrix.n, dtype=np.int32)
     while (parts := moved(matrix, np.arange(matrix.n, dtype=np.int32), labels, rng)).max() + 1 < matrix.n:
-        matrix, row, labels = matrix.contracted(parts), parts[row], _of_groups(labels, parts)
+        matrix, row, labels = matrix.contracted(parts), parts[row], parents(parts, labels)
     return row
-
-
-def _of_groups(labels: Labels, groups: Labels) -> Labels:
-    """The label that each group's members share."""
-    shared = np.empty(groups.max() + 1, np.int32)
-    shared[groups] = labels
-    return shared
 
 
 def _best_joins(matrix: ModularityMatrix, within: Labels, most: int) -> Labels:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from gcfm.compute.parallel import kernel
 from gcfm.compute.partition import Labels
 from gcfm.model import tuning
+from gcfm.model.blockmodel.edge_term import EdgeTerm
 from gcfm.model.graph import Graph
-from gcfm.model.target.rates import Rates
 
 
 class LayerDispersion:
@@ -35,14 +35,14 @@ class LayerDispersion:
         self.chance = ends / (2 * np.diff(start))
         self.triangles = np.maximum((degree * (self.closed - np.minimum(self.chance, 1))).mean(0), 0)
 
-    def correlation(self, labels: Labels, rates: Rates) -> NDArray[np.float64]:
+    def correlation(self, labels: Labels, rates: EdgeTerm) -> NDArray[np.float64]:
         """Per layer, the correlation between two edges of a node in which community they lead to.
 
         It comes from Pearson's statistic for each node's edges, which is k - 1 on average if they are independent, and
         from the triangles that the communities leave unexplained.
         """
-        graph, volume = self.graph, rates.blocks.volume
-        pearson = _pearson(labels, graph.arrays, volume, rates.within, (rates.tie_start, rates.tie_to, rates.tie))
+        graph, volume = self.graph, rates.counts.totals.degree
+        pearson = _pearson(labels, graph.arrays, volume, rates.within, tuple(rates.affinities))
         freedom = np.maximum(np.count_nonzero(volume, axis=0) - 1, 1)[graph.copy_layer]
         parts = pearson / freedom - 1, graph.copy_degree - 1
         excess, room = (np.bincount(graph.copy_layer, part / np.maximum(graph.copy_degree, 1)) for part in parts)
@@ -54,10 +54,10 @@ class LayerDispersion:
 
 
 @kernel
-def _pearson(labels: NDArray, lists: tuple, volume: NDArray, within: NDArray, ties: tuple) -> NDArray[np.float64]:
+def _pearson(labels: NDArray, lists: tuple, volume: NDArray, within: NDArray, affinities: tuple) -> NDArray[np.float64]:
     """For each copy, the chi-square of its edges' weight in each community against the block model's shares."""
     copy_start, copy_layer, copy_degree, edge_start, neighbour, weight = lists
-    (tie_start, tie_to, tie), (k, n_layers) = ties, volume.shape
+    (start, partner, affinity), (k, n_layers) = affinities, volume.shape
     out, tally, rate, total = np.zeros(len(copy_layer)), np.zeros(k), np.ones(k), np.zeros(n_layers)
     for a, s in np.ndindex(k, n_layers):
         total[s] += volume[a, s]
@@ -65,10 +65,10 @@ def _pearson(labels: NDArray, lists: tuple, volume: NDArray, within: NDArray, ti
         for c in range(copy_start[i], copy_start[i + 1]):
             a, s = labels[i], copy_layer[c]
             rate[a], reach = within[a, s], total[s] + volume[a, s] * (within[a, s] - 1)
-            tied = range(tie_start[a * n_layers + s], tie_start[a * n_layers + s + 1])
-            for t in tied:
-                rate[tie_to[t]] = tie[t]
-                reach += volume[tie_to[t], s] * (tie[t] - 1)
+            affine = range(start[a * n_layers + s], start[a * n_layers + s + 1])
+            for t in affine:
+                rate[partner[t]] = affinity[t]
+                reach += volume[partner[t], s] * (affinity[t] - 1)
             for e in range(edge_start[c], edge_start[c + 1]):
                 tally[labels[neighbour[e]]] += weight[e]
             for e in range(edge_start[c], edge_start[c + 1]):
@@ -77,8 +77,8 @@ def _pearson(labels: NDArray, lists: tuple, volume: NDArray, within: NDArray, ti
                     out[c] += tally[b] ** 2 / (volume[b, s] * rate[b])
                     tally[b] = 0
             out[c], rate[a] = out[c] * reach / copy_degree[c] - copy_degree[c], 1
-            for t in tied:
-                rate[tie_to[t]] = 1
+            for t in affine:
+                rate[partner[t]] = 1
     return out
 
 

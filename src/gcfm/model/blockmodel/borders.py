@@ -1,0 +1,103 @@
+"""Whether two communities are worth telling apart, and the merging of those that are not."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+from scipy.special import entr
+
+from gcfm.compute.parallel import kernel
+from gcfm.model import tuning
+from gcfm.model.blockmodel.dendrogram import Linkage
+from gcfm.model.blockmodel.sampler import Posterior, Sampler
+
+
+@dataclass(frozen=True, eq=False)
+class Rivals:
+    """Pairs of communities that might be one, with the case for keeping each pair apart.
+
+    Attributes
+    ----------
+    margin
+        The log-likelihood that merging would lose, over the description length that it would save.
+    """
+
+    pairs: NDArray[np.intp]
+    margin: NDArray[np.float64]
+
+    @classmethod
+    def weigh(cls, posterior: Posterior, sampler: Sampler, surcharge: float = 0.0) -> Rivals:
+        draws = sampler.fit_draws(posterior)
+        partner = Linkage(draws[0].counts, draws[0].layer_weights, centred=True).closest(tuning.PARTNERS)
+        a, b = np.nonzero(partner >= 0)[0], partner[partner >= 0]
+        pairs = np.column_stack(np.divmod(np.unique(np.minimum(a, b) * posterior.k + np.maximum(a, b)), posterior.k))
+        # The edges cannot compare two communities that live in different layers.
+        pairs = pairs[draws[0].activity.shares[pairs].min(1).sum(1) > tuning.SHARED_LAYERS]
+
+        # Saying which of the two each node is in costs their entropy. The part of it that the edges leave open is not
+        # information, and is given back: the mean of these two entropies is Bethe's estimate of it, to first order.
+        left_open = (_entropy_between(posterior.membership, pairs) + _entropy_between(posterior.conditional, pairs)) / 2
+        naming = np.mean([naming_cost(model.counts.size[pairs]) for model in draws], axis=0)
+        lost = np.mean([model.separation(pairs, sampler.border_beta) for model in draws], axis=0)
+        cost = border_cost(naming, left_open, len(posterior.labels)) + surcharge
+        if surcharge and sampler.graph.sign.min() < 0:
+            # Even random negative edges can be coloured so that none lies inside, and merging two colours spoils that.
+            cost *= tuning.NARROW
+        return cls(pairs, lost / cost)
+
+
+def naming_cost(sizes: NDArray) -> NDArray[np.float64]:
+    """For each row of group sizes, the nats that it takes to say which of the groups each node is in."""
+    return entr(sizes).sum(1) - entr(sizes.sum(1))
+
+
+def border_cost(naming: NDArray, left_open: NDArray, n_nodes: int) -> NDArray[np.float64]:
+    """The description length that a border adds: the sides of the nodes, as far as they are known, and their sizes."""
+    return np.maximum(naming - left_open, 0) + np.log(n_nodes) / 2
+
+
+def merge_unsupported(posterior: Posterior, sampler: Sampler, surcharge: float = 0.0) -> Posterior:
+    """Merge rivals with a margin under 1, weakest first. `surcharge` is added to the cost of every border.
+
+    A merge lowers the margins around it until the nodes have moved again, and one wrong merge could bring down all the
+    rest. So close calls are made only on a fresh draw, and a few at a time.
+    """
+    posterior, fresh = posterior.without_empty(), True
+    while len(margin := (rivals := Rivals.weigh(posterior, sampler, surcharge)).margin):
+        weak = int((margin < np.clip(tuning.CLEAR_CUT * np.median(margin), tuning.CLEAR_CUT, 1)).sum())
+        if not weak and not (weak := fresh * min(int((margin < 1).sum()), 1 + posterior.k // 8)):
+            break
+        pairs, fresh = rivals.pairs[np.argsort(margin, kind="stable")[:weak]], False
+        into, taken = np.arange(posterior.k), set[int]()
+        for a, b in pairs.tolist():
+            if a not in taken and b not in taken:
+                taken |= {a, b}
+                into[b] = a
+        posterior = posterior.merged(into)
+    return posterior
+
+
+def _entropy_between(membership: sp.csr_array, pairs: NDArray) -> NDArray[np.float64]:
+    """For each pair of communities, in sorted order, the entropy that the memberships would lose if it were merged."""
+    rows = membership.indptr.astype(np.intp), membership.indices.astype(np.int32), membership.data.astype(np.float32)
+    return _entropy(*rows, np.searchsorted(pairs[:, 0], np.arange(membership.shape[1] + 1)), pairs[:, 1].copy())
+
+
+@kernel
+def _entropy(start: NDArray, community: NDArray, share: NDArray, first_pair: NDArray, second: NDArray) -> NDArray:
+    lost, held = np.zeros(len(second)), np.zeros(len(first_pair))
+    for i in range(len(start) - 1):
+        row = range(start[i], start[i + 1] if start[i + 1] > start[i] + 1 else 0)
+        for at in row:
+            held[community[at]] = share[at]
+        for at in row:
+            for pair in range(first_pair[community[at]], first_pair[community[at] + 1]):
+                p, q = share[at], held[second[pair]]
+                if p > 0 and q > 0:
+                    lost[pair] -= p * np.log(p / (p + q)) + q * np.log(q / (p + q))
+        for at in row:
+            held[community[at]] = 0
+    return lost

@@ -1,0 +1,80 @@
+"""From several readings to one answer. `Consensus` is the whole rule, and `GCFM(consensus=...)` replaces it."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+from scipy.special import softmax
+from torch import Tensor
+
+from gcfm.compute.partition import Labels, effective_number
+from gcfm.measures import ami
+from gcfm.methods import voting
+from gcfm.model import centres, tuning
+from gcfm.model.search.readings import Reading
+
+
+class Consensus:
+    """Weighs the readings, and answers with the partition that agrees best with them all.
+
+    A reading is believed as far as its replicas agree (Lange et al. 2004) and its groups stand apart in the trained
+    embedding (Rousseeuw 1987). The answer has the highest expected AMI under that belief, which is the point estimate
+    of Wade and Ghahramani (2018) with another loss.
+
+    Attributes
+    ----------
+    typical
+        Each reading's replica that is nearest to the others.
+    belief
+        The readings' weights, which sum to 1.
+    """
+
+    def __init__(self, readings: list[Reading], z: Tensor, rng: np.random.Generator) -> None:
+        self.readings, self.z, self.sample = readings, z, rng.permutation(len(z))[: tuning.MEASURED_NODES]
+        agreement = [self.agreement(reading.replicas).sum(1) - 1 for reading in readings]
+        self.typical = [reading.replicas[each.argmax()] for reading, each in zip(readings, agreement, strict=True)]
+        modularity = np.maximum([reading.modularity for reading in readings], 1e-9)
+        self.modularity = modularity / modularity.max()
+        self.sharpness = np.array([reading.sharpness for reading in readings])
+        self.log_number = np.log([effective_number(labels) for labels in self.typical])
+        self.stability = np.array([each.mean() / (len(each) - 1) for each in agreement])
+        self.belief = softmax(self.merit())
+
+    def merit(self) -> NDArray[np.float64]:
+        """The logarithm of each reading's belief, up to a constant."""
+        silhouette = np.array([centres.silhouette(self.z, labels, self.sample) for labels in self.typical])
+        merit = (
+            self.stability
+            + tuning.SILHOUETTE * silhouette
+            + self.modularity * np.clip(self.sharpness - tuning.SHARP, 0, 1)
+        )
+        return tuning.BELIEF * merit + 2 * np.log(self.modularity) + self.log_number / 2
+
+    def agreement(self, partitions: list[Labels], others: list[Labels] | None = None) -> NDArray[np.float64]:
+        """The AMI of each partition with each of the others, or with each of its own kind."""
+        if others is not None:
+            return np.array([[ami(a[self.sample], b[self.sample]) for b in others] for a in partitions])
+        found = np.eye(len(partitions))
+        for a, b in combinations(range(len(partitions)), 2):
+            found[a, b] = found[b, a] = ami(partitions[a][self.sample], partitions[b][self.sample])
+        return found
+
+    def answer(self, candidates: list[Labels] | None = None) -> tuple[Labels, sp.csr_array, NDArray[np.float64]]:
+        """The best of the readings, or of some other candidates, and each node's share of the votes for its groups."""
+        voters = [reading.replicas for reading in self.readings] if candidates is None else [[x] for x in candidates]
+        expected = self.agreement(candidates or self.typical, candidates and self.typical) @ self.belief
+        if candidates is None:
+            expected -= (self.modularity < tuning.NEAR_BEST) & ((self.sharpness < 0) | (self.stability < tuning.SURE))
+        labels = (candidates or self.typical)[expected.argmax()]
+        # A rival votes as far as it might have won under another seed.
+        shares, k = softmax(expected * tuning.BELIEF), labels.max() + 1
+        votes, split_off = 1e-6 * voting.ballots(labels, k), np.zeros(len(labels))
+        for share, replicas in zip(shares, voters, strict=True):
+            for one in replicas if share > 1e-3 else []:
+                voted = voting.translated(one, labels)
+                votes += voting.ballots(voted, k) * (share / len(replicas))
+                split_off += (voted == labels) * (voting.translated(labels, one) != one) * (share / len(replicas))
+        return labels, sp.csr_array(votes / votes.sum(1)[:, None]), split_off

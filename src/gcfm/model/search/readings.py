@@ -1,0 +1,97 @@
+"""Readings of a network that the block model does not fit: partitions by modularity, over a range of resolutions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from gcfm.compute.parallel import spread
+from gcfm.compute.partition import Labels
+from gcfm.methods.louvain import moved, one_pass
+from gcfm.methods.modularity_matrix import ModularityMatrix
+from gcfm.model import tuning
+from gcfm.model.blockmodel.counts import Counts
+from gcfm.model.edges import Edges
+from gcfm.model.graph import Graph
+from gcfm.model.learner import Learner
+from gcfm.model.search.contrast import Contrast
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One way to see the network.
+
+    Attributes
+    ----------
+    replicas
+        Partitions that differ only by chance.
+    modularity, sharpness
+        Of the first: in the plain sum of the layers, and as in `Contrast`.
+    """
+
+    replicas: list[Labels]
+    modularity: float
+    sharpness: float
+
+
+def resolutions(top: float) -> NDArray[np.float64]:
+    """From `top` down to 1/4 in steps of at least the root of 2, and then two that part only what is all but apart."""
+    top = max(top, 3)
+    return np.append(np.geomspace(top, 1 / 4, min(round(2 * np.log2(4 * top)) + 1, 12)), [1 / 16, 1 / 256])
+
+
+def read(learner: Learner, falling: NDArray) -> list[Reading]:
+    """A reading of the weighted sum of the layers at each of these resolutions, by the Leiden method.
+
+    Each replica has its edges reweighted at random and a few left out, and starts each resolution from its
+    partition at the one before. On a large network it moves the groups that the first resolution gives, not nodes.
+    """
+    graph, whole = learner.graph, _modularity_matrix(learner.graph.edges, learner.values)
+
+    def replica(rng: np.random.Generator) -> list[Labels]:
+        # An edge's factor comes from a table, by a hash that is the same from both of its ends.
+        links, row = whole.links.copy(), np.arange(graph.n_nodes, dtype=np.int32)
+        key = rng.integers(0, 2**16, graph.n_nodes, np.uint16)
+        factors = rng.gamma(tuning.BOOTSTRAP, 1 / tuning.BOOTSTRAP, 2**16) * (rng.random(2**16) > tuning.DROPPED)
+        links.data *= factors[np.repeat(key, np.diff(links.indptr)) + key[links.indices]]
+        matrix = replace(whole, links=links)
+        if links.nnz > tuning.MOST_LINKS:
+            row = moved(matrix.at(falling[0]), row, np.zeros_like(row), rng)
+            matrix = matrix.contracted(row)
+        found = [np.arange(matrix.n, dtype=np.int32)]
+        for resolution in falling:
+            found.append(one_pass(matrix.at(resolution), found[-1], rng))
+        return [labels[row] for labels in found[1:]]
+
+    def reading(replicas: tuple[Labels, ...]) -> Reading:
+        contrast = Contrast.of(graph, replicas[0], learner.z, learner.fused_weights)
+        return Reading(list(replicas), contrast.modularity, contrast.sharpness)
+
+    generators = learner.rng.spawn(tuning.REPLICAS)
+    shares = spread(lambda low, high: list(map(replica, generators[low:high])), 0, len(generators), 4 * whole.links.nnz)
+    return list(map(reading, zip(*(found for share in shares for found in share), strict=True)))
+
+
+def unrelated(graph: Graph, rng: np.random.Generator) -> bool:
+    """Whether there are several layers, each on most of the nodes, and none's groups tell of another's edges."""
+    if graph.n_layers < 2 or graph.sign.min() < 0 or np.bincount(graph.copy_layer).min() <= graph.n_nodes / 2:
+        return False
+    for s in range(graph.n_layers):
+        edges, alone = graph.edges.of_layer(s), np.arange(graph.n_nodes, dtype=np.int32)
+        counts = Counts.of(graph, one_pass(_modularity_matrix(edges, edges.count), alone, rng))
+        modularity = (counts.totals.inside - counts.chance).sum(0) / counts.volume
+        if np.delete(modularity, s).max() >= tuning.UNRELATED * modularity[s] or modularity[s] <= 0:
+            return False
+    return True
+
+
+def _modularity_matrix(edges: Edges, values: NDArray) -> ModularityMatrix:
+    """Of the edges as one layer with these weights. Each sign has its own null model."""
+    n, signs, values = edges.n_nodes, np.unique(edges.sign), values.astype(np.float64)
+    half, columns = sp.csr_array((values, (edges.source, edges.target)), shape=(n, n)), []
+    for own in np.outer(signs, values).clip(0):
+        columns.append((np.bincount(edges.source, own, n) + np.bincount(edges.target, own, n)) / np.sqrt(2 * own.sum()))
+    return ModularityMatrix(half + half.T, sp.csr_array(np.column_stack(columns)), signs, 2 * np.abs(values).sum())

@@ -1,1 +1,0 @@
-"""The graph-aware target of self-training, and the evidence for the number of communities."""
