@@ -89,8 +89,6 @@ class AttributeVote:
     ----------
     information
         What the attributes tell of a node's community, in nats.
-    gain
-        What the communities tell of a node's attributes: the log-likelihood gained, in nats.
     """
 
     def __init__(self, attributes: Attributes, membership: sp.csr_array) -> None:
@@ -109,8 +107,7 @@ class AttributeVote:
         for block in np.array_split(rows, 1 + len(rows) * k // 2**22):
             likely = softmax(self.of_linked(block).numpy() + log_share, axis=1)
             predicted += membership[block].multiply(np.log(likely + 1e-9) - log_share).sum() / len(rows)
-        fit, predicted = float(gain.mean() * known.mean()), max(float(predicted), 0.0)
-        self.information, self.gain = min(fit, predicted), min(fit, tuning.FIT_OVER_PREDICTION * predicted)
+        self.information = min(float(gain.mean() * known.mean()), max(float(predicted), 0.0))
 
     def of_linked(self, rows: NDArray) -> Tensor:
         """`log_odds` for nodes of the graph."""
@@ -122,7 +119,7 @@ class AttributeVote:
         odds = np.zeros((len(x), self.offset.shape[1]), np.float32)
         for f in range(tuning.FOLDS):
             odds[fold == f] = x[fold == f] @ self.slope[f] + self.offset[f]
-        return torch.from_numpy(np.log(np.exp(odds - odds.max(1, keepdims=True)) + np.float32(tuning.OUTLIERS)))
+        return torch.from_numpy(np.log(np.exp(odds - odds.max(1, keepdims=True)) + np.float32(tuning.RULED_OUT)))
 
 
 def _discriminant(total: NDArray, size: NDArray) -> tuple[NDArray, NDArray, float]:
@@ -148,7 +145,7 @@ def _reduced(matrix: Any, counts: bool, width: int, rng: np.random.Generator) ->
         basis = np.eye(columns, dtype=np.float32)
     else:
         basis = rng.standard_normal((columns, width + 16), np.float32)
-        for _ in range(tuning.POWER_STEPS):
+        for _ in range(tuning.STEPS):
             basis = np.linalg.qr(matrix.T @ (matrix @ basis - mean @ basis))[0]
     x = _principal(matrix @ basis - mean @ basis, width)
     return _principal(x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-9), width) if counts else x

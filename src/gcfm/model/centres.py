@@ -53,7 +53,7 @@ def k_means(z: Tensor, k: int) -> Labels:
         else z
     )
     labels = split_to(sample, np.zeros(len(sample), np.int32), k)
-    for step in range(tuning.LLOYD_STEPS, 0, -1):
+    for step in range(tuning.STEPS, 0, -1):
         labels = compact(nearest(sample if step > 1 else z, means(sample, indicator(labels))))
     return labels
 
@@ -94,7 +94,7 @@ def split(z: Tensor, labels: Labels, most: int | None = None, among: NDArray[np.
     start = start[:-1]
     size = np.diff(start)
     side, gain = np.zeros(len(labels), np.bool_), np.zeros(len(size))
-    steps = tuning.POWER_STEPS, tuning.TWO_MEANS_STEPS
+    steps = tuning.STEPS, tuning.STEPS
     spread(_bisect, 0, len(size), 16 * len(labels), z.cpu().numpy(), order, start, *steps, side, gain)
     ranked = np.lexsort((-size, -gain))
     chosen = ranked[size[ranked] > 1][:most]

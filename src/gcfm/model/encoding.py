@@ -122,7 +122,7 @@ def _iterate(
     width = min(width, max(4, seen.n_nodes // 4))
     y, floor = torch.as_tensor(rng.random((seen.n_nodes, width), np.float32), device=device).sub_(0.5), None
     dissenting = np.zeros(seen.n_layers, bool)
-    for _ in range(tuning.ENCODING_ROUNDS):
+    for _ in range(tuning.ROUNDS):
         y, values = _leading_directions(seen, weights, y, floor)
         floor = float(values[-1])
         test = _HiddenTest(y, hidden, weights)

@@ -103,7 +103,7 @@ UNCHANGED = 0.01
 FEW_MOVES = 20
 # Sweeps averaged into the target, per unit share of nodes that change their mind, while searching and for the answer.
 SEARCH_EFFORT = 60
-FINAL_EFFORT = 500
+FINAL_EFFORT = 400
 # A margin below this one rests on an estimate of entropy, which holds only at equilibrium, so more effort confirms it.
 NARROW = 1.5
 CONFIRM_EFFORT = 250
@@ -157,7 +157,6 @@ UNSUPPORTED_SAY = 0.4
 SHARED_LAYERS = 0.25
 KERNEL_PRECISION = 9.0
 VOTES_SHARE = 2 / 3
-DROPPED = 0.03
 MOST_CENTRES = 256
 UNRELATED = 0.05
 SHARP = 1.25
@@ -169,3 +168,6 @@ LOOSE = 1.4
 SURE = 0.93
 CONTINUUM = 1.2, 6.7
 EIGENGAP = 1.5
+FEW = 0.01
+ROUNDS = 3
+STEPS = 5

@@ -34,8 +34,6 @@ class Rivals:
         partner = Linkage(draws[0].counts, draws[0].layer_weights, centred=True).closest(tuning.PARTNERS)
         a, b = np.nonzero(partner >= 0)[0], partner[partner >= 0]
         pairs = np.column_stack(np.divmod(np.unique(np.minimum(a, b) * posterior.k + np.maximum(a, b)), posterior.k))
-        # The edges cannot compare two communities that live in different layers.
-        pairs = pairs[draws[0].activity.shares[pairs].min(1).sum(1) > tuning.SHARED_LAYERS]
 
         # Saying which of the two each node is in costs their entropy. The part of it that the edges leave open is not
         # information, and is given back: the mean of these two entropies is Bethe's estimate of it, to first order.
@@ -43,9 +41,6 @@ class Rivals:
         naming = np.mean([naming_cost(model.counts.size[pairs]) for model in draws], axis=0)
         lost = np.mean([model.separation(pairs, sampler.border_beta) for model in draws], axis=0)
         cost = border_cost(naming, left_open, len(posterior.labels)) + surcharge
-        if surcharge and sampler.graph.sign.min() < 0:
-            # Even random negative edges can be coloured so that none lies inside, and merging two colours spoils that.
-            cost *= tuning.NARROW
         return cls(pairs, lost / cost)
 
 
@@ -60,17 +55,10 @@ def border_cost(naming: NDArray, left_open: NDArray, n_nodes: int) -> NDArray[np
 
 
 def merge_unsupported(posterior: Posterior, sampler: Sampler, surcharge: float = 0.0) -> Posterior:
-    """Merge rivals with a margin under 1, weakest first. `surcharge` is added to the cost of every border.
-
-    A merge lowers the margins around it until the nodes have moved again, and one wrong merge could bring down all the
-    rest. So close calls are made only on a fresh draw, and a few at a time.
-    """
-    posterior, fresh = posterior.without_empty(), True
-    while len(margin := (rivals := Rivals.weigh(posterior, sampler, surcharge)).margin):
-        weak = int((margin < np.clip(tuning.CLEAR_CUT * np.median(margin), tuning.CLEAR_CUT, 1)).sum())
-        if not weak and not (weak := fresh * min(int((margin < 1).sum()), 1 + posterior.k // 8)):
-            break
-        pairs, fresh = rivals.pairs[np.argsort(margin, kind="stable")[:weak]], False
+    """Merge rivals, weakest first, until all margins reach 1. `surcharge` is added to the cost of every border."""
+    posterior = posterior.without_empty()
+    while weak := np.count_nonzero((rivals := Rivals.weigh(posterior, sampler, surcharge)).margin < 1):
+        pairs = rivals.pairs[np.argsort(rivals.margin, kind="stable")[:weak]]
         into, taken = np.arange(posterior.k), set[int]()
         for a, b in pairs.tolist():
             if a not in taken and b not in taken:

@@ -44,7 +44,7 @@ class Linkage:
         self.inside = t.inside @ per_edge + t.inside_score @ weights[1]
         self.surplus = self.inside.sum() - (self.degree**2).sum(0) @ [1, -1]
         if counts.sign.min() < 0:
-            top = np.argsort(-degree[:, 1], kind="stable")[: tuning.MOST_COMPARED]
+            top = np.argsort(-degree[:, 1], kind="stable")[: tuning.MOST_CENTRES]
             self._add(*(top[side] for side in np.nonzero(~np.eye(len(top), dtype=bool))))
 
     def _add(self, a: NDArray, b: NDArray) -> None:
@@ -99,15 +99,15 @@ class Dendrogram:
         self.joins, self.resolution = self.joins[kept], self.resolution[kept]
 
     def with_groups(self, k: int, least: float = 0) -> Labels:
-        """The coarsest grouping with k or more groups, of which as many as possible, up to k, are sizeable."""
-        size, least = self.size.copy(), max(least, tuning.SIZEABLE * self.size.sum() / k)
-        sizeable = [int((size >= least).sum())]
+        """The coarsest grouping with k or more groups, of which as many as possible, up to k, have `least` nodes."""
+        size = self.size.copy()
+        enough = [int((size >= least).sum())]
         for a, b in self.joins[: len(size) - k].tolist():
-            sizeable.append(
-                sizeable[-1] + int(size[a] + size[b] >= least) - int(size[a] >= least) - int(size[b] >= least)
+            enough.append(
+                enough[-1] + int(size[a] + size[b] >= least) - int(size[a] >= least) - int(size[b] >= least)
             )
             size[a] += size[b]
-        useful = np.minimum(sizeable, k)
+        useful = np.minimum(enough, k)
         return self._after(int(np.flatnonzero(useful == useful.max())[-1]))
 
     def _after(self, steps: int) -> Labels:

@@ -109,7 +109,7 @@ class Sampler:
     def fits(self, posterior: Posterior) -> bool:
         """Whether the edges are as independent, given these communities, as the block model takes them to be."""
         triangles, z = self.triangles(posterior)
-        return self.beta.edges > tuning.INDEPENDENT and triangles < tuning.FEW_TRIANGLES and z < tuning.SIGNIFICANT
+        return triangles < tuning.FEW_TRIANGLES and z < tuning.SIGNIFICANT
 
     def indirect(self, partition: Labels | Posterior) -> bool:
         """Whether a node's community may be told by edges that do not lead to it, which the sum of the layers hides.
@@ -124,10 +124,8 @@ class Sampler:
         if not self.muted.any():
             return False
         counts = self.count(posterior)
-        inside, chance, total = counts.totals.inside.sum(0), counts.chance.sum(0), counts.volume
-        more, less = inside * (total - chance), chance * (total - inside)
-        clear = np.where(counts.sign > 0, more > tuning.AGREEMENT * less, less > tuning.AGREEMENT * more)
-        agree = self.muted & clear & (counts.sign * (inside - chance) > tuning.SIGNIFICANT * np.sqrt(2 * chance))
+        inside, chance = counts.totals.inside.sum(0), counts.chance.sum(0)
+        agree = self.muted & (counts.sign * (inside - chance) > tuning.SIGNIFICANT * np.sqrt(2 * chance))
         self.muted = self.muted & ~agree
         return bool(agree.any())
 
@@ -185,22 +183,22 @@ class Sampler:
         for spent in range(2, tuning.MOST_BURN_IN + 1, 2):
             sweep(nothing)
             before, moved = moved, sweep(nothing)
-            if np.count_nonzero(labels != counted) > tuning.UNCHANGED * n - tuning.FEW_MOVES:
+            if np.count_nonzero(labels != counted) > tuning.FEW * n - tuning.FEW_MOVES:
                 votes, counted = self._fitted(Counts.of(self.graph, labels, k)).votes, labels.copy()
             # The halves of a needless split keep trading nodes, which says nothing of how weak the real signal is.
             doubt = min(moved, max(self.doubt, tuning.CHEAP_EDGES / len(self.graph.edges)))
             if spent >= tuning.SEARCH_EFFORT * doubt and (
-                moved > tuning.LEVELLED * before or moved < tuning.LEAST_DOUBT or doubt < moved
+                moved > tuning.LEVELLED * before or moved < tuning.FEW or doubt < moved
             ):
                 break
         self.doubt = moved
 
-        wanted = max(effort * max(doubt, tuning.LEAST_DOUBT), tuning.FREE_VISITS // len(self.graph.edges))
+        wanted = max(effort * max(doubt, tuning.FEW), tuning.FREE_VISITS // len(self.graph.edges))
         steps, slots = int(np.ceil(min(wanted, effort / 4))), min(k, tuning.CANDIDATES)
         counts, average, last = list[Counts](), new_table(n, slots * (steps > 1)), new_table(n, slots)
         for step in range(steps - 1):
             sweep(average)
-            if step % 3 == 2 and np.count_nonzero(labels != counted) > tuning.UNCHANGED * n - tuning.FEW_MOVES:
+            if step % 3 == 2 and np.count_nonzero(labels != counted) > tuning.FEW * n - tuning.FEW_MOVES:
                 counts = [Counts.of(self.graph, labels, k), *counts[: tuning.EARLIER_DRAWS - 1]]
                 votes, counted = self._fitted(counts[0]).votes, labels.copy()
         sweep(last)

@@ -63,7 +63,7 @@ def _confirm(posterior: Posterior, sampler: Sampler, surcharge: float) -> Poster
     Many splits were tried, so with no hidden edges to speak for them they must also pay a `surcharge`.
     """
     while (Rivals.weigh(posterior, sampler, surcharge).margin < tuning.NARROW).any():
-        drawn = sampler.draw(sampler.draw(posterior, tuning.CONFIRM_EFFORT), tuning.SEARCH_EFFORT)
+        drawn = sampler.draw(sampler.draw(posterior, tuning.FINAL_EFFORT), tuning.SEARCH_EFFORT)
         before, posterior = posterior.k, merge_unsupported(drawn, sampler, surcharge=surcharge)
         if posterior.k >= (1 - tuning.SETTLED) * before:
             break

@@ -50,7 +50,7 @@ class Outcome:
         """
         ends = 1 + self.sampler.layer_dispersion.open
         naming = np.log(effective_number(self.posterior.labels) / effective_number(other.posterior.labels))
-        return (self.gain - other.gain) @ ends + self.vote.gain - other.vote.gain > naming / 2
+        return (self.gain - other.gain) @ ends + self.vote.information - other.vote.information > naming / 2
 
     @property
     def feature_weight(self) -> float:
@@ -91,13 +91,15 @@ class LastRound:
         small = ~np.isin(labels, large)
         community = large[community].astype(np.int32)
         community[small, 0], odds[small, 1:] = labels[small], odds[small, -1:]
-        trust = 1 / (1 + sampler.triangles(labels).per_edge)
-        sampler.discount *= trust
-        if self.choice.supported:  # q alone holds the borders that the block model did not draw
+        triangles = sampler.triangles(labels).per_edge
+        sampler.discount /= 1 + triangles
+        if self.choice.supported and self.choice.evidence is not Evidence.LAYERS:
             return sampler.draw(labels, tuning.SEARCH_EFFORT, self._prior((community, odds)))
-        drawn = sampler.draw(labels, tuning.SEARCH_EFFORT, self._prior((community, odds * (1 - trust))))
-        # A few replicas cannot measure the odds of a node that the edges leave in doubt.
-        share = tuning.VOTES_SHARE * np.clip(2 * drawn.membership.max(1).toarray() - 1, 0, 1)[:, None]
+        # Where the block model nearly fits, it knows the odds of a doubtful node better than q or a few replicas do.
+        misfit = min(2 * triangles, 1)
+        drawn = sampler.draw(labels, tuning.SEARCH_EFFORT, self._prior((community, odds * misfit)))
+        doubt = np.minimum(2 - 2 * drawn.membership.max(1).toarray(), 1)
+        share = tuning.VOTES_SHARE * (1 - (1 - misfit) * doubt[:, None])
         share[self.fixed.nodes] = 0
         return replace(drawn, membership=sp.csr_array(votes * share + drawn.membership * (1 - share)))
 
@@ -115,7 +117,7 @@ class LastRound:
             odds[np.arange(len(rows)), start[rows]] += anchor
             return odds
 
-        for effort in *[tuning.SEARCH_EFFORT] * tuning.ATTRIBUTE_ROUNDS, tuning.FINAL_EFFORT:
+        for effort in *[tuning.SEARCH_EFFORT] * tuning.ROUNDS, tuning.FINAL_EFFORT:
             sampler.discount_cliques(posterior)
             posterior = sampler.draw(
                 posterior, effort, self._prior(likeliest_few(log_odds, np.arange(len(start)), start.max() + 1))

@@ -46,7 +46,7 @@ def resolutions(top: float) -> NDArray[np.float64]:
 def read(learner: Learner, falling: NDArray) -> list[Reading]:
     """A reading of the weighted sum of the layers at each of these resolutions, by the Leiden method.
 
-    Each replica has its edges reweighted at random and a few left out, and starts each resolution from its
+    Each replica has its edges reweighted at random, as in a Bayesian bootstrap, and starts each resolution from its
     partition at the one before. On a large network it moves the groups that the first resolution gives, not nodes.
     """
     graph, whole = learner.graph, _modularity_matrix(learner.graph.edges, learner.values)
@@ -55,7 +55,7 @@ def read(learner: Learner, falling: NDArray) -> list[Reading]:
         # An edge's factor comes from a table, by a hash that is the same from both of its ends.
         links, row = whole.links.copy(), np.arange(graph.n_nodes, dtype=np.int32)
         key = rng.integers(0, 2**16, graph.n_nodes, np.uint16)
-        factors = rng.gamma(tuning.BOOTSTRAP, 1 / tuning.BOOTSTRAP, 2**16) * (rng.random(2**16) > tuning.DROPPED)
+        factors = rng.gamma(tuning.BOOTSTRAP, 1 / tuning.BOOTSTRAP, 2**16)
         links.data *= factors[np.repeat(key, np.diff(links.indptr)) + key[links.indices]]
         matrix = replace(whole, links=links)
         if links.nnz > tuning.MOST_LINKS:
