@@ -129,7 +129,7 @@ def _discriminant(total: NDArray, size: NDArray) -> tuple[NDArray, NDArray, floa
     means = total / size - centre
     between, directions = np.linalg.eigh((means * size).T @ means / n)
     real = np.maximum(between - (np.sqrt(k - 1) + np.sqrt(width)) ** 2 / n * np.maximum(1 - between, 0) / 2, 0)
-    within = np.maximum(1 - real, tuning.LEAST_SCATTER)
+    within = np.maximum(1 - real, tuning.FEW)
     shrunk = means @ directions * real / (real + within * (1 + width / k) / size)
     slope = directions @ (shrunk / within).T
     return slope, -(shrunk**2 / within).sum(1) / 2 - centre @ slope, -np.log(within).sum() / 2

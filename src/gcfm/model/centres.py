@@ -68,7 +68,7 @@ def best_k_means(z: Tensor, k: int, rng: np.random.Generator) -> Labels:
     found = []
     for centres in starts:
         labels = np.zeros(len(z), np.int32)
-        for _ in range(tuning.MOST_LLOYD_STEPS):
+        for _ in range(tuning.RESTARTS):
             before, labels = labels, compact(nearest(z, centres))
             centres = means(z, indicator(labels))
             if np.mean(before != labels) < 1e-3:
@@ -94,8 +94,7 @@ def split(z: Tensor, labels: Labels, most: int | None = None, among: NDArray[np.
     start = start[:-1]
     size = np.diff(start)
     side, gain = np.zeros(len(labels), np.bool_), np.zeros(len(size))
-    steps = tuning.STEPS, tuning.STEPS
-    spread(_bisect, 0, len(size), 16 * len(labels), z.cpu().numpy(), order, start, *steps, side, gain)
+    spread(_bisect, 0, len(size), 16 * len(labels), z.cpu().numpy(), order, start, tuning.STEPS, side, gain)
     ranked = np.lexsort((-size, -gain))
     chosen = ranked[size[ranked] > 1][:most]
     new = np.arange(len(size), dtype=np.int32)
@@ -111,11 +110,10 @@ def _bisect(
     order: NDArray,
     start: NDArray,
     power: int,
-    two_means: int,
     side: NDArray,
     gain: NDArray,
 ) -> None:
-    """Two-means within each group, from its principal direction. Equal rows are cut in half by position."""
+    """Two-means within each group, from its principal direction: `power` steps for each. Equal rows are halved."""
     width = z.shape[1]
     for group in range(low, high):
         first, n = start[group], start[group + 1] - start[group]
@@ -134,7 +132,7 @@ def _bisect(
                 longest, farthest = length, i
 
         direction, cut = points[farthest], 0.0
-        for step in range(power + two_means):
+        for step in range(2 * power):
             # The rows are centred, so when one side adds up to `total` the other adds up to its negative.
             total, count = np.zeros(width, np.float32), 0
             for i in range(n):

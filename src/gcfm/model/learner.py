@@ -58,6 +58,11 @@ class Learner:
         self.losses: dict[str, list[float]] = {"reconstruction": [], "self-training": []}
         self.z = self.network.embed(self.convolved)
 
+    @property
+    def predicts_edges(self) -> bool:
+        """Whether hidden edges show structure. A dense layer's cannot: correlations of noise predict each other."""
+        return self.encoding.significant and self.graph.edges.room[self.encoding.layer_weights.max(0).argmax()] > 0.5
+
     @cached_property
     def values(self) -> NDArray[np.float32]:
         """Each edge's weight in the sum of the layers. Its score raises or lowers it, but leaves it its sign."""

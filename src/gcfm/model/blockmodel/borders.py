@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
@@ -15,33 +13,18 @@ from gcfm.model.blockmodel.dendrogram import Linkage
 from gcfm.model.blockmodel.sampler import Posterior, Sampler
 
 
-@dataclass(frozen=True, eq=False)
-class Rivals:
-    """Pairs of communities that might be one, with the case for keeping each pair apart.
+def margins(posterior: Posterior, sampler: Sampler, surcharge: float) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """Pairs of communities that might be one, and what merging each would lose in log-likelihood over what it saves."""
+    model = sampler.fit(posterior)
+    partner = Linkage(model.counts, model.layer_weights, centred=True).closest(tuning.PARTNERS)
+    a, b = np.nonzero(partner >= 0)[0], partner[partner >= 0]
+    pairs = np.column_stack(np.divmod(np.unique(np.minimum(a, b) * posterior.k + np.maximum(a, b)), posterior.k))
 
-    Attributes
-    ----------
-    margin
-        The log-likelihood that merging would lose, over the description length that it would save.
-    """
-
-    pairs: NDArray[np.intp]
-    margin: NDArray[np.float64]
-
-    @classmethod
-    def weigh(cls, posterior: Posterior, sampler: Sampler, surcharge: float = 0.0) -> Rivals:
-        draws = sampler.fit_draws(posterior)
-        partner = Linkage(draws[0].counts, draws[0].layer_weights, centred=True).closest(tuning.PARTNERS)
-        a, b = np.nonzero(partner >= 0)[0], partner[partner >= 0]
-        pairs = np.column_stack(np.divmod(np.unique(np.minimum(a, b) * posterior.k + np.maximum(a, b)), posterior.k))
-
-        # Saying which of the two each node is in costs their entropy. The part of it that the edges leave open is not
-        # information, and is given back: the mean of these two entropies is Bethe's estimate of it, to first order.
-        left_open = (_entropy_between(posterior.membership, pairs) + _entropy_between(posterior.conditional, pairs)) / 2
-        naming = np.mean([naming_cost(model.counts.size[pairs]) for model in draws], axis=0)
-        lost = np.mean([model.separation(pairs, sampler.border_beta) for model in draws], axis=0)
-        cost = border_cost(naming, left_open, len(posterior.labels)) + surcharge
-        return cls(pairs, lost / cost)
+    # Saying which of the two each node is in costs their entropy. The part of it that the edges leave open is not
+    # information, and is given back: the mean of these two entropies is Bethe's estimate of it, to first order.
+    left_open = (_entropy_between(posterior.membership, pairs) + _entropy_between(posterior.conditional, pairs)) / 2
+    cost = border_cost(naming_cost(model.counts.size[pairs]), left_open, len(posterior.labels)) + surcharge
+    return pairs, model.separation(pairs, sampler.border_beta) / cost
 
 
 def naming_cost(sizes: NDArray) -> NDArray[np.float64]:
@@ -54,18 +37,19 @@ def border_cost(naming: NDArray, left_open: NDArray, n_nodes: int) -> NDArray[np
     return np.maximum(naming - left_open, 0) + np.log(n_nodes) / 2
 
 
-def merge_unsupported(posterior: Posterior, sampler: Sampler, surcharge: float = 0.0) -> Posterior:
-    """Merge rivals, weakest first, until all margins reach 1. `surcharge` is added to the cost of every border."""
+def merge_unsupported(posterior: Posterior, sampler: Sampler, surcharge: float) -> Posterior:
+    """Merge communities, weakest first, until all margins reach 1. `surcharge` is added to the cost of every border."""
     posterior = posterior.without_empty()
-    while weak := np.count_nonzero((rivals := Rivals.weigh(posterior, sampler, surcharge)).margin < 1):
-        pairs = rivals.pairs[np.argsort(rivals.margin, kind="stable")[:weak]]
+    while True:
+        pairs, margin = margins(posterior, sampler, surcharge)
+        if not (weak := np.count_nonzero(margin < 1)):
+            return posterior
         into, taken = np.arange(posterior.k), set[int]()
-        for a, b in pairs.tolist():
+        for a, b in pairs[np.argsort(margin, kind="stable")[:weak]].tolist():
             if a not in taken and b not in taken:
                 taken |= {a, b}
                 into[b] = a
         posterior = posterior.merged(into)
-    return posterior
 
 
 def _entropy_between(membership: sp.csr_array, pairs: NDArray) -> NDArray[np.float64]:

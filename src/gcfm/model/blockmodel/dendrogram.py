@@ -103,9 +103,7 @@ class Dendrogram:
         size = self.size.copy()
         enough = [int((size >= least).sum())]
         for a, b in self.joins[: len(size) - k].tolist():
-            enough.append(
-                enough[-1] + int(size[a] + size[b] >= least) - int(size[a] >= least) - int(size[b] >= least)
-            )
+            enough.append(enough[-1] + int(size[a] + size[b] >= least) - int(size[a] >= least) - int(size[b] >= least))
             size[a] += size[b]
         useful = np.minimum(enough, k)
         return self._after(int(np.flatnonzero(useful == useful.max())[-1]))

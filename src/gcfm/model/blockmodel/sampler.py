@@ -33,18 +33,17 @@ class Posterior:
     conditional
         Each node's probabilities given the other nodes' labels in one draw.
     counts
-        Those of `labels`, then of a few earlier draws unless the signal is so strong that they would all be alike.
-        Empty if the partition was not drawn.
+        Those of `labels`, if they are known.
     """
 
     labels: Labels
     membership: sp.csr_array
     conditional: sp.csr_array
-    counts: list[Counts]
+    counts: Counts | None = None
 
     @classmethod
     def certain(cls, labels: Labels) -> Posterior:
-        return cls(labels, indicator(labels), indicator(labels), [])
+        return cls(labels, indicator(labels), indicator(labels))
 
     @property
     def k(self) -> int:
@@ -53,7 +52,7 @@ class Posterior:
     def merged(self, into: NDArray) -> Posterior:
         """The same posterior with each community c renamed ``into[c]``."""
         into = compact(into)
-        renaming, counts = indicator(into), [one.merged(into) for one in self.counts]
+        renaming, counts = indicator(into), self.counts and self.counts.merged(into)
         return Posterior(into[self.labels], self.membership @ renaming, self.conditional @ renaming, counts)
 
     def without_empty(self) -> Posterior:
@@ -97,14 +96,10 @@ class Sampler:
     def count(self, partition: Labels | Posterior) -> Counts:
         if not isinstance(partition, Posterior):
             return Counts.of(self.graph, partition)
-        return partition.counts[0] if partition.counts else Counts.of(self.graph, partition.labels, partition.k)
+        return partition.counts or Counts.of(self.graph, partition.labels, partition.k)
 
     def fit(self, partition: Labels | Posterior) -> Likelihood:
         return self._fitted(self.count(partition))
-
-    def fit_draws(self, posterior: Posterior) -> list[Likelihood]:
-        """The rates of the posterior's labels, and of its earlier draws."""
-        return [self._fitted(counts) for counts in posterior.counts or [self.count(posterior)]]
 
     def fits(self, posterior: Posterior) -> bool:
         """Whether the edges are as independent, given these communities, as the block model takes them to be."""
@@ -174,37 +169,33 @@ class Sampler:
             log_prior = np.where(allowed, log_prior[0], labels[:, None]), log_prior[1] * allowed
         self.beta, self.border_beta = self.dispersion.beta(labels, model, self.least_dispersion)
         model.beta, nothing = self.beta, new_table(n, 0)
-        votes = model.votes
+        votes, counted = model.votes, _labels(start)
 
-        def sweep(record: Table) -> float:
-            return self.sweeper.sweep(chain, votes, self.discount, self.region, log_prior or nothing, record)
+        def sweep(record: Table, refit: bool = False) -> float:
+            nonlocal votes, counted
+            moved = self.sweeper.sweep(chain, votes, self.discount, self.region, log_prior or nothing, record)
+            if refit and np.count_nonzero(labels != counted) > tuning.FEW * n:
+                votes, counted = self._fitted(Counts.of(self.graph, labels, k)).votes, labels.copy()
+            return moved
 
-        moved, counted = 1.0, _labels(start)
         for spent in range(2, tuning.MOST_BURN_IN + 1, 2):
             sweep(nothing)
-            before, moved = moved, sweep(nothing)
-            if np.count_nonzero(labels != counted) > tuning.FEW * n - tuning.FEW_MOVES:
-                votes, counted = self._fitted(Counts.of(self.graph, labels, k)).votes, labels.copy()
+            moved = sweep(nothing, refit=True)
             # The halves of a needless split keep trading nodes, which says nothing of how weak the real signal is.
             doubt = min(moved, max(self.doubt, tuning.CHEAP_EDGES / len(self.graph.edges)))
-            if spent >= tuning.SEARCH_EFFORT * doubt and (
-                moved > tuning.LEVELLED * before or moved < tuning.FEW or doubt < moved
-            ):
+            if spent >= tuning.SEARCH_EFFORT * doubt:
                 break
         self.doubt = moved
 
         wanted = max(effort * max(doubt, tuning.FEW), tuning.FREE_VISITS // len(self.graph.edges))
         steps, slots = int(np.ceil(min(wanted, effort / 4))), min(k, tuning.CANDIDATES)
-        counts, average, last = list[Counts](), new_table(n, slots * (steps > 1)), new_table(n, slots)
+        average, last = new_table(n, slots * (steps > 1)), new_table(n, slots)
         for step in range(steps - 1):
-            sweep(average)
-            if step % 3 == 2 and np.count_nonzero(labels != counted) > tuning.FEW * n - tuning.FEW_MOVES:
-                counts = [Counts.of(self.graph, labels, k), *counts[: tuning.EARLIER_DRAWS - 1]]
-                votes, counted = self._fitted(counts[0]).votes, labels.copy()
+            sweep(average, refit=step % 3 == 2)
         sweep(last)
         conditional = _normalised(last, k)
         membership = (_normalised(average, k) * (steps - 1) + conditional) / steps if steps > 1 else conditional
-        return Posterior(labels, membership, conditional, [Counts.of(self.graph, labels, k), *counts])
+        return Posterior(labels, membership, conditional, Counts.of(self.graph, labels, k))
 
     def _fitted(self, counts: Counts) -> Likelihood:
         return Likelihood(counts.without(self.muted), self.beta, self.affinities)

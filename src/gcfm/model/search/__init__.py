@@ -70,11 +70,11 @@ def find_communities(learner: Learner, attributes: Attributes | None, fixed: Fix
     indirect = choice.votes is None and sampler.indirect(final)
     if not (found or indirect or len(fixed.nodes) or graph.sign.min() < 0):
         labels = connected(labels, graph, learner.values, k is not None or options.resolution is not None)
-    final = Posterior(labels, siding_with(labels, final.membership), final.conditional, counts=[])
+    final = Posterior(labels, siding_with(labels, final.membership), final.conditional)
     if k is None:
         final = without_small(final.without_empty(), least, fixed, sampler)
     labels = filled(final.labels, final.k, least, fixed, learner.z)
-    final = Posterior(labels, siding_with(labels, final.membership), final.conditional, counts=[])
+    final = Posterior(labels, siding_with(labels, final.membership), final.conditional)
 
     model = sampler.fit(labels)
     if choice.split_off is not None and not found:

@@ -113,8 +113,7 @@ def _evidence(finest: Posterior, learner: Learner, sampler: Sampler) -> tuple[Ev
     friends = graph if graph.sign.min() > 0 else Graph(graph.edges[graph.sign[graph.edges.layer] > 0])
     if np.count_nonzero(~_crumbs(friends)) > 1:
         return Evidence.COMPONENTS, friends.component
-    # The entries of a correlation matrix predict each other even in pure noise, so a dense layer's do not count.
-    if learner.encoding.significant and graph.edges.room[learner.encoding.layer_weights.max(0).argmax()] > 0.5:
+    if learner.predicts_edges:
         return Evidence.HIDDEN_EDGES, one
     return Evidence.TRIANGLES if sampler.dispersion.clustered(sampler.fit(one)) else Evidence.NONE, one
 

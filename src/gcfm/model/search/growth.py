@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from gcfm.common.progress import Progress
 from gcfm.compute.partition import Labels, intersect
 from gcfm.model import centres, tuning
-from gcfm.model.blockmodel.borders import Rivals, merge_unsupported
+from gcfm.model.blockmodel.borders import merge_unsupported
 from gcfm.model.blockmodel.sampler import Posterior, Sampler
 from gcfm.model.learner import Learner
 
 
 def grow(learner: Learner, report: Progress) -> tuple[Sampler, Posterior]:
     """Start from k-means, then split every community and merge back what does not hold, until none are gained."""
-    graph = learner.graph
+    graph, significant = learner.graph, learner.encoding.significant
     sampler = Sampler(graph, learner.encoding.layer_weights, learner.encoding.contrary, learner.rng)
     informative = learner.encoding.directions_above(2)
     n_seeds = max(2 * informative + 4, min(tuning.LEAST_SEEDS, graph.n_nodes // 16))
@@ -39,42 +39,26 @@ def grow(learner: Learner, report: Progress) -> tuple[Sampler, Posterior]:
 
         # Triangles that splitting does not explain mean that the block model will not fit, however far it goes.
         unexplained, triangles = triangles, sampler.triangles(posterior).z
-        if (
-            learner.encoding.significant
-            and not hurry
-            and triangles >= tuning.MOSTLY * unexplained
-            and not sampler.fits(posterior)
-        ):
-            return sampler, posterior
-    return sampler, _confirm(posterior, sampler, surcharge=0 if learner.encoding.significant else tuning.DECISIVE)
+        done |= significant and not hurry and triangles >= tuning.MOSTLY * unexplained and not sampler.fits(posterior)
+    # Many splits were tried, so with no hidden edges to speak for them they must pay a surcharge.
+    if not learner.predicts_edges and posterior.k > 1:
+        posterior = _settle(sampler.draw(posterior, tuning.FINAL_EFFORT), sampler, surcharge=tuning.DECISIVE)
+    return sampler, posterior
 
 
 def _changed(before: Labels, after: Labels) -> NDArray[np.bool_]:
     """For each node, whether its community is a new one. Splitting the same nodes again would only fail again."""
     both = intersect(before, after)
     shared = np.bincount(both)[both]
-    same = shared > tuning.SAME * np.maximum(np.bincount(before)[before], np.bincount(after)[after])
+    same = shared > (1 - tuning.SETTLED) * np.maximum(np.bincount(before)[before], np.bincount(after)[after])
     return (np.bincount(after, same) == 0)[after]
 
 
-def _confirm(posterior: Posterior, sampler: Sampler, surcharge: float) -> Posterior:
-    """Give narrow margins a longer look. The halves of a needless split can pass while one is still eating the other.
-
-    Many splits were tried, so with no hidden edges to speak for them they must also pay a `surcharge`.
-    """
-    while (Rivals.weigh(posterior, sampler, surcharge).margin < tuning.NARROW).any():
-        drawn = sampler.draw(sampler.draw(posterior, tuning.FINAL_EFFORT), tuning.SEARCH_EFFORT)
-        before, posterior = posterior.k, merge_unsupported(drawn, sampler, surcharge=surcharge)
-        if posterior.k >= (1 - tuning.SETTLED) * before:
-            break
-    return posterior
-
-
-def _settle(start: Labels | Posterior, sampler: Sampler, had: int = 0) -> Posterior:
+def _settle(start: Labels | Posterior, sampler: Sampler, had: int = 0, surcharge: float = 0.0) -> Posterior:
     """Let nodes move and unsupported communities merge, in turn, until few go or as many are left as it `had`."""
     while True:
         drawn = sampler.draw(start, tuning.SEARCH_EFFORT)
-        posterior = merge_unsupported(drawn, sampler)
+        posterior = merge_unsupported(drawn, sampler, surcharge)
         sampler.affinities = int((sampler.graph.edges.room > 0.5).sum()) > 1 and sampler.fits(posterior)
         if not sampler.unmute(posterior) and (posterior.k >= (1 - tuning.SETTLED) * drawn.k or posterior.k == had):
             return posterior
