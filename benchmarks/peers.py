@@ -41,11 +41,11 @@ def leidenalg_multiplex(network: gcfm.Multiplex, seed: int = 0) -> NDArray:
     return np.array(leidenalg.find_partition_multiplex(graphs, kind, weights="weight", seed=seed)[0])
 
 
-def leiden_flat(network: gcfm.Multiplex, seed: int = 0) -> NDArray:
-    """igraph's Leiden with modularity, on the sum of the layers."""
+def leiden_flat(network: gcfm.Multiplex, seed: int = 0, tempered: bool = False) -> NDArray:
+    """igraph's Leiden with modularity, on the sum of the layers. `tempered` takes the logarithm of the weights."""
     import igraph
 
-    flat = _flat(network)
+    flat = _flat(network, tempered)
     igraph.set_random_number_generator(random.Random(seed))
     graph = igraph.Graph(network.n_nodes, np.column_stack([flat.row, flat.col]))
     return np.array(graph.community_leiden("modularity", weights=flat.data).membership)
@@ -62,8 +62,12 @@ def networkit_plm(network: gcfm.Multiplex, seed: int = 0) -> NDArray:
     return np.array(louvain.run().getPartition().getVector())
 
 
-def _flat(network: gcfm.Multiplex) -> sp.coo_array:
-    source, target, weight = map(np.concatenate, zip(*_undirected(network), strict=True))
+def _flat(network: gcfm.Multiplex, tempered: bool = False) -> sp.coo_array:
+    layers = _undirected(network)
+    if tempered:
+        logs = [np.log1p(weight / np.median(weight)) for _, _, weight in layers]
+        layers = [(source, target, log / log.mean()) for (source, target, _), log in zip(layers, logs, strict=True)]
+    source, target, weight = map(np.concatenate, zip(*layers, strict=True))
     return sp.csr_array((weight, (source, target)), shape=(network.n_nodes,) * 2).tocoo()
 
 

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import scipy.sparse as sp
 from ablation import VARIANTS, without_self_training
 from numpy.typing import NDArray
 from peers import PEERS, leiden_flat
 from planted import REGIMES, planted, random_layers
+from scipy.optimize import linear_sum_assignment
 
 import gcfm
 from gcfm.readers.feature_files import attach
@@ -26,7 +30,7 @@ QUALITY: dict[str, Method] = {
     "gcfm, k given": lambda network, k, seed: gcfm.detect(network, k, seed=seed).labels,
 } | {
     name: lambda network, _, seed, peer=peer: peer(network, seed)
-    for name, peer in (PEERS | {"leiden-flat": leiden_flat}).items()
+    for name, peer in (PEERS | {"leiden-log": partial(leiden_flat, tempered=True)}).items()
 }
 ABLATION: dict[str, Method] = {
     name: lambda network, _, seed, model=model: gcfm.detect(network, method=model, seed=seed).labels
@@ -68,6 +72,28 @@ def null() -> None:
     print(f"Communities reported in {sum(r.has_structure for r in results)} of {len(results)} random networks.")
 
 
+def trust(folder: Path) -> None:
+    """How many nodes are confident, and how many of those stay put with another seed and 2% of the edges gone."""
+    print(f"| strength | networks | confident | of those, stay | lowest | of the others, stay |\n|---|{'--:|' * 5}")
+    rows: dict[str, list] = {}
+    for _, ((network, _), *_) in real_cases(folder):
+        result, rng = gcfm.detect(network), np.random.default_rng(0)
+        kept = ((layer, rng.random(layer.n_edges) > 0.02) for layer in network.layers)
+        layers = tuple(replace(x, source=x.source[at], target=x.target[at], weight=x.weight[at]) for x, at in kept)
+        again = gcfm.detect(replace(network, layers=layers), seed=1).labels
+        both = (result.labels >= 0) & (again >= 0)
+        before, after, sure = result.labels[both], again[both], result.confidence[both] >= 0.9
+        partner = np.full(result.n_communities, -1)
+        matched = linear_sum_assignment(sp.coo_array((np.ones(len(after)), (before, after))).toarray(), maximize=True)
+        partner[matched[0]] = matched[1]
+        stays = partner[before] == after
+        shares = [stays[at].mean() if at.any() else np.nan for at in (sure, ~sure)]
+        rows.setdefault(result.strength, []).append([sure.mean(), *shares])
+    for strength, found in sorted(rows.items()):
+        (confident, stay, others), lowest = np.nanmean(found, 0), np.nanmin(found, 0)[1]
+        print(f"| {strength} | {len(found)} | {confident:.2f} | {stay:.3f} | {lowest:.2f} | {others:.2f} |")
+
+
 def attributed(folder: Path) -> None:
     """Mean NMI over the seeds with k given, on all labelled nodes."""
     print(f"| network | gcfm | edges only | k not given | attributes' weight |\n|---|{'--:|' * 4}")
@@ -97,13 +123,15 @@ def planted_attributes() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", choices=["quality", "ablation", "null", "attributes"])
+    parser.add_argument("suite", choices=["quality", "ablation", "null", "attributes", "trust"])
     parser.add_argument("--data", type=Path, help="a folder of real networks to use in place of the planted ones")
     args = parser.parse_args()
     if args.suite in ("quality", "ablation"):
         compare(
             real_cases(args.data) if args.data else planted_cases(), QUALITY if args.suite == "quality" else ABLATION
         )
+    elif args.suite == "trust":
+        trust(args.data)
     elif args.suite == "null":
         null()
     else:

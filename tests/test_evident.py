@@ -109,5 +109,4 @@ def test_a_hub_costs_linear_memory():
         assert gcfm.detect(star, 4).n_communities == 4
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
-    peak(50)
-    assert peak(8000)[0] < 6 * peak(2000)[0]
+    assert peak(16_000)[0] < 6 * peak(4000)[0]

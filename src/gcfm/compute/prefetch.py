@@ -31,8 +31,11 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 
 @helper
-def look_ahead(order: NDArray, at: int, lists: tuple) -> None:
-    """While node ``order[at]`` is visited, fetch one more link of the chain node, copies, edges for the next ones."""
+def look_ahead(order: NDArray, at: int, lists: tuple, of_copies: tuple) -> None:
+    """While node ``order[at]`` is visited, fetch one more link of the chain node, copies, edges for the next ones.
+
+    `of_copies` holds any further arrays, all of one type, that have a value for each copy.
+    """
     copy_start, copy_layer, copy_degree, edge_start, neighbour, weight = lists
     if at + 12 < len(order):
         prefetch(copy_start, order[at + 12])
@@ -40,6 +43,8 @@ def look_ahead(order: NDArray, at: int, lists: tuple) -> None:
         prefetch(copy_layer, copy)
         prefetch(copy_degree, copy)
         prefetch(edge_start, copy)
+        for values in of_copies:
+            prefetch(values, copy)
         first = edge_start[copy_start[order[at + 4]]]
         for entry in range(first, first + 64, 16):
             prefetch(neighbour, entry)

@@ -84,8 +84,9 @@ def _support(
 
     if len(doubted) > 1 and not (net >= needed).any():
         # Near the limit of detection no layer outweighs its allowance, though their sum is plainly not random.
+        # A method's own test counts too, since it may see what this one does not, such as the weights.
         together = Graph.sum([graphs[s] for s in doubted], weights[doubted])
-        if (found := structure(together, needed_alone)) >= needed_alone:
+        if (found := max(structure(together, needed_alone), needed_alone * bool(result.has_structure))) >= needed_alone:
             net[doubted] = np.minimum(z[doubted], found)
 
     # Labels that the proven layers alone would give owe the others nothing, and need no allowance.

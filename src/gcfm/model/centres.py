@@ -33,16 +33,18 @@ def nearest(z: Tensor, centres: Tensor) -> Labels:
 def silhouette(z: Tensor, labels: Labels, sample: NDArray) -> float:
     """How much nearer the sampled rows are to their own group than to the next, from -1 to 1 (Rousseeuw 1987).
 
-    The distance to a group is the root mean square over its members, which its centre and scatter give.
+    The distance to a group is the root mean square over its members, which its centre gives. Only groups that
+    the sample meets are compared.
     """
-    size, own = np.bincount(labels), torch.as_tensor(labels[sample], device=z.device).long()[:, None]
-    centre = means(z, indicator(labels))
+    met, own = np.unique(labels[sample], return_inverse=True)
+    size, centre = np.bincount(labels), means(z, indicator(labels))[met.tolist()]
     # Rows have unit length, so the mean square distance from row i to group c is 2 - 2 z_i . centre_c.
     squares = (1 - z[sample] @ centre.T).clamp(min=1e-6)
+    column = torch.as_tensor(own[:, None], device=z.device)
     others = torch.as_tensor(size[labels[sample]] - 1, device=z.device)
-    near = (squares.gather(1, own)[:, 0] * (others + 1) / others.clamp(min=1)).sqrt()
-    far = squares.scatter(1, own, 2).min(1).values.sqrt()
-    return float(((far - near) / torch.maximum(far, near) * (others > 0)).mean()) if len(size) > 1 else 0.0
+    near = (squares.gather(1, column)[:, 0] * (others + 1) / others.clamp(min=1)).sqrt()
+    far = squares.scatter(1, column, 2).min(1).values.sqrt()
+    return float(((far - near) / torch.maximum(far, near) * (others > 0)).mean()) if len(met) > 1 else 0.0
 
 
 def k_means(z: Tensor, k: int) -> Labels:
@@ -109,11 +111,11 @@ def _bisect(
     z: NDArray,
     order: NDArray,
     start: NDArray,
-    power: int,
+    steps: int,
     side: NDArray,
     gain: NDArray,
 ) -> None:
-    """Two-means within each group, from its principal direction: `power` steps for each. Equal rows are halved."""
+    """Two-means within each group, from its principal direction, with about `steps` for each. Equal rows are halved."""
     width = z.shape[1]
     for group in range(low, high):
         first, n = start[group], start[group + 1] - start[group]
@@ -132,14 +134,14 @@ def _bisect(
                 longest, farthest = length, i
 
         direction, cut = points[farthest], 0.0
-        for step in range(2 * power):
+        for step in range(2 * steps):
             # The rows are centred, so when one side adds up to `total` the other adds up to its negative.
             total, count = np.zeros(width, np.float32), 0
             for i in range(n):
                 along = _dot(points[i], direction)
                 side[order[first + i]] = along > cut
                 count += 1 if along > cut else 0
-                pull = along if step < power else np.float32(1 if along > cut else 0)
+                pull = along if step <= steps else np.float32(1 if along > cut else 0)
                 for j in range(width):
                     total[j] += pull * points[i, j]
             squared = _dot(total, total)
@@ -151,7 +153,7 @@ def _bisect(
             for j in range(width):
                 total[j] /= np.sqrt(squared)
             direction = total
-            if step >= power:
+            if step > steps:
                 cut = np.sqrt(squared) * (1 / count - 1 / (n - count)) / 2
                 gain[group] = squared * (1 / count + 1 / (n - count))
 

@@ -79,6 +79,8 @@ CHEAP_EDGES = 50_000
 # However few nodes are in doubt, an average visits this many edges if its effort allows. On a small network one node
 # shifts the rates toward its own side for as long as it stays there.
 FREE_VISITS = 1_000_000
+# The rates are refitted once the share FEW of the nodes, less this many, has moved. On a small network each matters.
+FEW_MOVES = 20
 # A community's duplicate is among the few that it shares most edges with.
 PARTNERS = 3
 # Starting groups, if the network has the nodes for them. Too few can each hold several communities, and then differ too

@@ -123,20 +123,21 @@ def _count(
     for a in range(low, high):
         n_touched = 0
         for position in range(start[a], start[a + 1]):
-            look_ahead(order, position, lists)
+            look_ahead(order, position, lists, (flow, activity))
             i = order[position]
             for c in range(copy_start[i], copy_start[i + 1]):
-                s = copy_layer[c]
+                s = np.uint32(copy_layer[c])
                 totals[0, a, s] += copy_degree[c]
                 totals[1, a, s] += flow[c]
                 totals[2, a, s] += activity[c]
                 for e in range(np.uint32(edge_start[c]), np.uint32(edge_start[c + 1])):
                     at = np.uint32(s * k + labels[np.uint32(neighbour[e])])
-                    touched[n_touched] = at
+                    touched[np.uint32(n_touched)] = at
                     n_touched += tally[at] == 0
                     tally[at] += count[e]
-                    if len(score):
-                        score_tally[at] += score[e]
+                if len(score):
+                    for e in range(edge_start[c], edge_start[c + 1]):
+                        score_tally[s * k + labels[neighbour[e]]] += score[e]
         for at in touched[:n_touched]:
             s, b = divmod(at, k)
             if b == a:
@@ -147,7 +148,9 @@ def _count(
                 if len(score):
                     scores[used] = score_tally[at]
                 used += 1
-            tally[at] = score_tally[at] = 0
+            tally[at] = 0
+            if len(score):
+                score_tally[at] = 0
     return first[:used], second[:used], layer[:used], edges[:used], scores[:used]
 
 

@@ -174,7 +174,7 @@ class Sampler:
         def sweep(record: Table, refit: bool = False) -> float:
             nonlocal votes, counted
             moved = self.sweeper.sweep(chain, votes, self.discount, self.region, log_prior or nothing, record)
-            if refit and np.count_nonzero(labels != counted) > tuning.FEW * n:
+            if refit and np.count_nonzero(labels != counted) > tuning.FEW * n - tuning.FEW_MOVES:
                 votes, counted = self._fitted(Counts.of(self.graph, labels, k)).votes, labels.copy()
             return moved
 

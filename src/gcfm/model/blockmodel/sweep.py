@@ -32,6 +32,7 @@ Table = tuple[NDArray[np.int32], NDArray[np.float32]]
 _BATCH_EDGES = 30_000  # enough to share between threads
 _NODE_EDGES = 16  # what a visit costs beside its edges
 _DOUBTLESS = 1e-4  # the odds of all other communities together, below which a node rests
+_NO_VOTE = 2  # marks a community that is listed as an option, but has had no vote
 _NEGLIGIBLE = -10.0  # log-odds against the best community below which another is not drawn
 
 
@@ -162,7 +163,7 @@ def _visit(
     (labels, favourite, resting), (before, stranger, region, luck) = chain, chance
     (prior_for, prior), (recorded, mass) = log_prior, record
     k, n_layers = per_stub.shape
-    tally, seen, listed = np.zeros(k), np.empty(k + 1, np.int32), np.zeros(k, np.bool_)
+    tally, seen, listed = np.zeros(k), np.empty(k + 1, np.int32), np.zeros(k, np.uint8)
     score, options, odds = np.zeros(k), np.empty(k + 1, np.int32), np.empty(k)
     for position in range(low, high):
         i = order[position]
@@ -170,27 +171,31 @@ def _visit(
             if mass.shape[1]:
                 _record(recorded, mass, i, labels[i], 1.0)
             continue
-        look_ahead(order, position, lists)
+        look_ahead(order, position, lists, (flow, activity, discount))
         old, first, stop = labels[i], copy_start[i], copy_start[i + 1]
 
         # Collect the votes. A community is always written to the list of options, and kept only if it is new, which
-        # spares a branch.
-        n_options = 0
+        # spares a branch. The node's own comes first, since it is likely to rule most others out.
+        options[0], listed[old], n_options = old, _NO_VOTE, 1
         for slot in range(prior_for.shape[1]):
             a = options[n_options] = prior_for[i, slot]
             n_options, listed[a] = n_options + (not listed[a]), True
             score[a] += prior[i, slot]
         for c in range(first, stop):
-            s, n_seen = copy_layer[c], 0
-            for e in range(np.uint32(edge_start[c]), np.uint32(edge_start[c + 1])):
+            s, heed, n_seen = copy_layer[c], np.float64(discount[c]), 0
+            entries = range(np.uint32(edge_start[c]), np.uint32(edge_start[c + 1]))
+            for e in entries:
                 b = np.uint32(labels[np.uint32(neighbour[e])])  # an unsigned index cannot count from the end
-                options[n_options] = b
+                options[np.uint32(n_options)] = b
                 n_options, listed[b] = n_options + (not listed[b]), True
-                score[b] += discount[c] * count[e] * per_edge[s, b]
-                if len(edge_score):
-                    score[b] += discount[c] * edge_score[e] * per_score[s, b]
-                if len(partner):
-                    seen[n_seen] = b
+                score[b] += heed * count[e] * per_edge[np.uint32(s), b]
+            if len(edge_score):
+                for e in entries:
+                    b = np.uint32(labels[np.uint32(neighbour[e])])
+                    score[b] += heed * edge_score[e] * per_score[np.uint32(s), b]
+            if len(partner):
+                for e in entries:
+                    b = seen[n_seen] = np.uint32(labels[np.uint32(neighbour[e])])
                     n_seen += affine[s, b] and tally[b] == 0
                     tally[b] += count[e] * affine[s, b]
             for v in range(n_seen):
@@ -198,10 +203,12 @@ def _visit(
                 for t in range(affine_start[row], affine_start[row + 1]):
                     a = options[n_options] = partner[t]
                     n_options, listed[a] = n_options + (not listed[a]), True
-                    score[a] += discount[c] * tally[seen[v]] * affine_per_edge[t]
+                    score[a] += heed * tally[seen[v]] * affine_per_edge[t]
                 tally[seen[v]] = 0
-        stands_in = before[stranger[i]] if listed[old] else old
-        if listed[stands_in] or (stands_in != old and region[stranger[i]] != region[i]):
+        stands_in = before[stranger[i]]
+        if listed[old] == _NO_VOTE:
+            stands_in = old
+        elif listed[stands_in] or region[stranger[i]] != region[i]:
             stands_in = -1
         else:
             options[n_options], listed[stands_in] = stands_in, True
@@ -212,15 +219,16 @@ def _visit(
             s, own = copy_layer[c], discount[c] * (copy_degree[c] ** 2 - flow[c] ** 2)
             score[old] += own * per_stub[old, s]
             for t in range(affine_start[old * n_layers + s], affine_start[old * n_layers + s + 1]):
-                score[partner[t]] += listed[partner[t]] * own * affine_per_stub[t]
+                score[partner[t]] += (listed[partner[t]] > 0) * own * affine_per_stub[t]
         best, best_named, n_likely = -np.inf, -np.inf, 0
         for v in range(n_options):
-            a = options[v]
+            a = np.uint32(options[v])
             value = score[a] + (0.0 if a == stands_in else log_size[int(a == old), a])
             score[a], listed[a] = 0.0, False
             if value - best > negligible:
-                for c in range(first, stop):
-                    s, degree, half = copy_layer[c], copy_degree[c], 0.5 * per_stub[a, copy_layer[c]]
+                for c in range(np.uint32(first), np.uint32(stop)):
+                    s, degree = np.uint32(copy_layer[c]), copy_degree[c]
+                    half = 0.5 * per_stub[a, s]
                     expected = degree * (crowd[a, s, 0] + degree * half) - flow[c] * (crowd[a, s, 1] + flow[c] * half)
                     value += discount[c] * (activity[c] * per_activity[a, s] - expected)
                 best = max(best, value)

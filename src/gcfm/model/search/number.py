@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from gcfm.compute.partition import Labels, compact, indicator, parents
-from gcfm.model import centres
+from gcfm.model import centres, tuning
 from gcfm.model.blockmodel.borders import naming_cost
 from gcfm.model.blockmodel.dendrogram import Dendrogram, Linkage
 from gcfm.model.blockmodel.sampler import Sampler
@@ -19,6 +19,8 @@ def exactly(
     k: int, least: int, labels: Labels, fixed: Fixed, z: Tensor, weights: LayerWeights, sampler: Sampler
 ) -> Labels:
     """Join groups along the dendrogram, or split them in z, until there are k. Classes of fixed nodes stay apart."""
+    if (most := max(4 * k, tuning.MEASURED_NODES, len(fixed.nodes))) <= labels.max():
+        labels = _largest(most, labels, z, fixed.nodes)  # the linkage is quadratic in the groups around a hub
     if k <= labels.max():
         dendrogram = Dendrogram(Linkage(sampler.count(labels), weights))
         dendrogram.keep_apart(labels[fixed.nodes])
