@@ -3,6 +3,8 @@
 import json
 
 import pytest
+import scipy.sparse as sp
+from scipy.sparse.csgraph import connected_components
 
 import gcfm
 from gcfm.cli import main
@@ -44,3 +46,14 @@ def test_modularity_of_the_authors_sample(data):
 def test_known_groups_are_found(data, name, least):
     network, truth = labelled(data / name)
     assert gcfm.ami(truth, gcfm.detect(network).labels) > least
+
+
+@pytest.mark.parametrize("name", ["gatne_amazon", "eu_air"])
+def test_networks_of_hubs_get_connected_communities(data, name):
+    network = gcfm.read(data / name / "edges.csv")
+    flat = sum(network.adjacency(s) for s in range(network.n_layers)).tocoo()
+    for seed in 0, 1:
+        result = gcfm.detect(network, seed=seed)
+        inside = sp.coo_array((result.labels[flat.row] == result.labels[flat.col], flat.coords), flat.shape).tocsr()
+        inside.eliminate_zeros()
+        assert connected_components(inside, directed=False)[0] == result.n_communities > 1

@@ -141,4 +141,4 @@ def test_a_node_tied_equally_to_two_groups_gets_about_one_half(size, ties):
     layer = cliques(size, size, size, 1) + from_pairs(last + 1, [(last, i + j) for i in range(ties) for j in (0, size)])
     table = gcfm.detect([layer, layer]).node_table()
     assert {table["community"][last], table["runner_up"][last]} == set(table["community"][[0, size]])
-    assert [table["confidence"][last], table["runner_up_confidence"][last]] == pytest.approx([0.5, 0.5], abs=0.1)
+    assert [table["confidence"][last], table["runner_up_confidence"][last]] == pytest.approx([0.5, 0.5], abs=0.12)

@@ -89,6 +89,8 @@ class AttributeVote:
     ----------
     information
         What the attributes tell of a node's community, in nats.
+    gain
+        What the communities tell of a node's attributes: the log-likelihood gained, in nats.
     """
 
     def __init__(self, attributes: Attributes, membership: sp.csr_array) -> None:
@@ -107,7 +109,8 @@ class AttributeVote:
         for block in np.array_split(rows, 1 + len(rows) * k // 2**22):
             likely = softmax(self.of_linked(block).numpy() + log_share, axis=1)
             predicted += membership[block].multiply(np.log(likely + 1e-9) - log_share).sum() / len(rows)
-        self.information = min(float(gain.mean() * known.mean()), max(float(predicted), 0.0))
+        fit, predicted = float(gain.mean() * known.mean()), max(float(predicted), 0.0)
+        self.information, self.gain = min(fit, predicted), min(fit, tuning.FIT_OVER_PREDICTION * predicted)
 
     def of_linked(self, rows: NDArray) -> Tensor:
         """`log_odds` for nodes of the graph."""

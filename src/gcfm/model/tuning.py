@@ -50,6 +50,9 @@ RESTART_WORK = 10**7
 NEIGHBOURS_SAY = 4.0
 # A gap in the spectrum of those smoothed attributes marks a number of groups if it is wider than this factor.
 EIGENGAP = 1.5
+# A normal distribution fits a category far better than it deserves. So the attributes' gain in likelihood counts only
+# up to this multiple of what they predict of the communities.
+FIT_OVER_PREDICTION = 1.5
 # Log-odds for staying where that start put a node. Without this the communities drift toward the attributes alone.
 ANCHOR = 0.5
 # Attributes that tell less than this many nats about a node's community are left out.
@@ -70,6 +73,10 @@ CANDIDATES = 12
 LEAST_DISPERSION = 0.25
 # Unexplained triangles per edge that sampling error alone can produce where the block model is right.
 FEW_TRIANGLES = 0.1
+# Pairs that expect more than this share of an edge are, in a sparse network, pairs of hubs.
+LIKELY_EDGE = 0.25
+# Below this inverse temperature the layers repeat each other too much for the block model to fit.
+INDEPENDENT = 0.75
 # Sweeps per unit share of nodes that change their mind, while searching and for the answer; and the most for burn-in.
 SEARCH_EFFORT = 60
 FINAL_EFFORT = 400

@@ -82,9 +82,12 @@ class Dispersion:
         # The model spends a part of each community's edges on loops, which the network does not have.
         size = np.where(labels[self.j] == labels[self.h], model.counts.size[labels[self.j]], len(labels))
         excess = self.path * (self.closing - expected * size / np.maximum(size - 1, 1))
-        z = (excess / self.degree).sum() / (np.linalg.norm(excess / self.degree) + 1e-300)
-        clear = max(excess.sum() - 2 * np.linalg.norm(excess), 0)
-        return Triangles(float(clear / (self.first * self.pair**2).sum()), float(z))
+        # Hubs often avoid each other. Counted apart, they cannot cancel the clustering among ordinary nodes.
+        likely = expected > tuning.LIKELY_EDGE * self.first.mean()
+        parts = np.array([excess * likely, excess * ~likely])
+        z = (parts / self.degree).sum(1) / (np.linalg.norm(parts / self.degree, axis=1) + 1e-300)
+        clear = np.maximum(parts.sum(1) - 2 * np.linalg.norm(parts, axis=1), 0).sum()
+        return Triangles(float(clear / (self.first * self.pair**2).sum()), float(z.max()))
 
     def clustered(self, model: Likelihood) -> bool:
         """Whether there are clearly more triangles than in a random network, given the `model` of one community.

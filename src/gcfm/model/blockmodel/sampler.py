@@ -104,7 +104,7 @@ class Sampler:
     def fits(self, posterior: Posterior) -> bool:
         """Whether the edges are as independent, given these communities, as the block model takes them to be."""
         triangles, z = self.triangles(posterior)
-        return triangles < tuning.FEW_TRIANGLES and z < tuning.SIGNIFICANT
+        return self.beta.edges > tuning.INDEPENDENT and triangles < tuning.FEW_TRIANGLES and z < tuning.SIGNIFICANT
 
     def indirect(self, partition: Labels | Posterior) -> bool:
         """Whether a node's community may be told by edges that do not lead to it, which the sum of the layers hides.

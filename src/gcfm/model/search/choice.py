@@ -115,7 +115,9 @@ def _evidence(finest: Posterior, learner: Learner, sampler: Sampler) -> tuple[Ev
         return Evidence.COMPONENTS, friends.component
     if learner.predicts_edges:
         return Evidence.HIDDEN_EDGES, one
-    return Evidence.TRIANGLES if sampler.dispersion.clustered(sampler.fit(one)) else Evidence.NONE, one
+    # Among hubs, triangles are many by chance too. So an excess of one for each edge counts, whatever the ratio.
+    clustered = sampler.dispersion.clustered(sampler.fit(one)) or sampler.triangles(one).per_edge > 1
+    return Evidence.TRIANGLES if clustered else Evidence.NONE, one
 
 
 def _crumbs(graph: Graph) -> NDArray[np.bool_]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import combinations
-
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
@@ -34,13 +32,12 @@ class Consensus:
 
     def __init__(self, readings: list[Reading], z: Tensor, rng: np.random.Generator) -> None:
         self.readings, self.z, self.sample = readings, z, rng.permutation(len(z))[: tuning.MEASURED_NODES]
-        agreement = [self.agreement(reading.replicas).sum(1) - 1 for reading in readings]
-        self.typical = [reading.replicas[each.argmax()] for reading, each in zip(readings, agreement, strict=True)]
+        self.typical = [reading.replicas[0] for reading in readings]
         modularity = np.maximum([reading.modularity for reading in readings], 1e-9)
         self.modularity = modularity / modularity.max()
         self.sharpness = np.array([reading.sharpness for reading in readings])
         self.log_number = np.log([effective_number(labels) for labels in self.typical])
-        self.stability = np.array([each.mean() / (len(each) - 1) for each in agreement])
+        self.stability = np.array([reading.stability for reading in readings])
         self.belief = softmax(self.merit())
 
     def merit(self) -> NDArray[np.float64]:
@@ -53,19 +50,16 @@ class Consensus:
         )
         return tuning.BELIEF * merit + 2 * np.log(self.modularity) + self.log_number / 2
 
-    def agreement(self, partitions: list[Labels], others: list[Labels] | None = None) -> NDArray[np.float64]:
-        """The AMI of each partition with each of the others, or with each of its own kind."""
-        if others is not None:
-            return np.array([[ami(a[self.sample], b[self.sample]) for b in others] for a in partitions])
-        found = np.eye(len(partitions))
-        for a, b in combinations(range(len(partitions)), 2):
-            found[a, b] = found[b, a] = ami(partitions[a][self.sample], partitions[b][self.sample])
-        return found
+    def expected_agreement(self, partitions: list[Labels]) -> NDArray[np.float64]:
+        """The AMI of each partition with the readings, averaged by their belief."""
+        at = np.flatnonzero(self.belief > 1e-3)
+        believed = [self.typical[reading] for reading in at]
+        return np.array([[ami(a[self.sample], b[self.sample]) for b in believed] for a in partitions]) @ self.belief[at]
 
     def answer(self, candidates: list[Labels] | None = None) -> tuple[Labels, sp.csr_array, NDArray[np.float64]]:
         """The best of the readings, or of some other candidates, and each node's share of the votes for its groups."""
         voters = [reading.replicas for reading in self.readings] if candidates is None else [[x] for x in candidates]
-        expected = self.agreement(candidates or self.typical, candidates and self.typical) @ self.belief
+        expected = self.expected_agreement(candidates or self.typical)
         if candidates is None:
             expected -= (self.modularity < tuning.NEAR_BEST) & ((self.sharpness < 0) | (self.stability < tuning.SURE))
         labels = (candidates or self.typical)[expected.argmax()]

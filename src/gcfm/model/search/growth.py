@@ -40,9 +40,10 @@ def grow(learner: Learner, report: Progress) -> tuple[Sampler, Posterior]:
         # Triangles that splitting does not explain mean that the block model will not fit, however far it goes.
         unexplained, triangles = triangles, sampler.triangles(posterior).z
         done |= significant and not hurry and triangles >= tuning.MOSTLY * unexplained and not sampler.fits(posterior)
-    # Many splits were tried, so with no hidden edges to speak for them they must pay a surcharge.
-    if not learner.predicts_edges and posterior.k > 1:
-        posterior = _settle(sampler.draw(posterior, tuning.FINAL_EFFORT), sampler, surcharge=tuning.DECISIVE)
+    # Many splits were tried, so with no hidden edges to speak for them they must pay a surcharge, on several draws.
+    for _ in range(0 if learner.predicts_edges else tuning.ROUNDS):
+        if posterior.k > 1:
+            posterior = _settle(sampler.draw(posterior, tuning.FINAL_EFFORT), sampler, surcharge=tuning.DECISIVE)
     return sampler, posterior
 
 

@@ -50,7 +50,7 @@ class Outcome:
         """
         ends = 1 + self.sampler.layer_dispersion.open
         naming = np.log(effective_number(self.posterior.labels) / effective_number(other.posterior.labels))
-        return (self.gain - other.gain) @ ends + self.vote.information - other.vote.information > naming / 2
+        return (self.gain - other.gain) @ ends + self.vote.gain - other.vote.gain > naming / 2
 
     @property
     def feature_weight(self) -> float:

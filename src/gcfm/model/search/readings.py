@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from gcfm.compute.parallel import spread
 from gcfm.compute.partition import Labels
+from gcfm.measures import ami
 from gcfm.methods.louvain import moved, one_pass
 from gcfm.methods.modularity_matrix import ModularityMatrix
 from gcfm.model import tuning
@@ -27,12 +29,15 @@ class Reading:
     Attributes
     ----------
     replicas
-        Partitions that differ only by chance.
+        Partitions that differ only by chance. The first is the one that is nearest to the others.
+    stability
+        Their mean AMI with each other.
     modularity, sharpness
         Of the first: in the plain sum of the layers, and as in `Contrast`.
     """
 
     replicas: list[Labels]
+    stability: float
     modularity: float
     sharpness: float
 
@@ -67,9 +72,14 @@ def read(learner: Learner, falling: NDArray) -> list[Reading]:
         return [labels[row] for labels in found[1:]]
 
     def reading(replicas: tuple[Labels, ...]) -> Reading:
-        contrast = Contrast.of(graph, replicas[0], learner.z, learner.fused_weights)
-        return Reading(list(replicas), contrast.modularity, contrast.sharpness)
+        agreement = np.zeros(len(replicas))
+        for a, b in combinations(range(len(replicas)), 2):
+            agreement[[a, b]] += ami(replicas[a][sample], replicas[b][sample]) / (len(replicas) - 1)
+        ranked = [replicas[a] for a in np.argsort(-agreement, kind="stable")]
+        contrast = Contrast.of(graph, ranked[0], learner.z, learner.fused_weights)
+        return Reading(ranked, agreement.mean(), contrast.modularity, contrast.sharpness)
 
+    sample = learner.rng.permutation(graph.n_nodes)[: tuning.MEASURED_NODES]
     generators = learner.rng.spawn(tuning.REPLICAS)
     shares = spread(lambda low, high: list(map(replica, generators[low:high])), 0, len(generators), 4 * whole.links.nnz)
     return list(map(reading, zip(*(found for share in shares for found in share), strict=True)))
