@@ -48,7 +48,7 @@ def real_cases(folder: Path) -> Iterable[tuple[str, list[Case]]]:
     """Every subfolder with edges.csv and labels.csv, but for those meant for methods that use node attributes."""
     for labels in sorted(folder.glob("*/labels.csv")):
         if not labels.with_name("features.npz").exists():
-            network = gcfm.read(labels.with_name("edges.csv"))
+            network = gcfm.read(next(labels.parent.glob("edges.csv*")))
             yield labels.parent.name, [(network, read_labels(labels, network.nodes)[0])] * len(SEEDS)
 
 
