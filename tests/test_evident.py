@@ -110,3 +110,10 @@ def test_a_hub_costs_linear_memory():
         return tracemalloc.get_traced_memory()[1], tracemalloc.stop()
 
     assert peak(16_000)[0] < 6 * peak(4000)[0]
+
+
+def test_tiny_components_do_not_use_up_a_given_k():
+    layers, truth = planted("clear", n=900, k=6)
+    result = gcfm.detect([sp.block_diag([layer, cliques(4, 5)], "csr") for layer in layers], 3)
+    assert result.sizes.min() > 50
+    assert gcfm.purity(result.labels[:900], truth) > 0.95

@@ -100,6 +100,8 @@ SETTLED = 0.03
 MOSTLY = 0.7
 # Evidence, in nats, that a split needs beyond its cost if hidden edges show no structure: odds of about 50 to 1.
 DECISIVE = 4.0
+# With k given, a group this much smaller than the mean does not use up one of the k if larger groups are on offer.
+SIZEABLE = 0.1
 # A component with less than this share of the edges, and no more edges than nodes, can arise by chance.
 CRUMB = 0.05
 # Blocks come apart easily, as a lattice's do, if the rate of edges falls by this logarithm between their halves.

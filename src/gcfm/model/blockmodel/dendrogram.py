@@ -99,13 +99,15 @@ class Dendrogram:
         self.joins, self.resolution = self.joins[kept], self.resolution[kept]
 
     def with_groups(self, k: int, least: float = 0) -> Labels:
-        """The coarsest grouping with k or more groups, of which as many as possible, up to k, have `least` nodes."""
-        size = self.size.copy()
-        enough = [int((size >= least).sum())]
+        """The coarsest grouping with k or more groups, of which as many as possible, up to k, are sizeable."""
+        size, least = self.size.copy(), max(least, tuning.SIZEABLE * self.size.sum() / k)
+        sizeable = [int((size >= least).sum())]
         for a, b in self.joins[: len(size) - k].tolist():
-            enough.append(enough[-1] + int(size[a] + size[b] >= least) - int(size[a] >= least) - int(size[b] >= least))
+            sizeable.append(
+                sizeable[-1] + int(size[a] + size[b] >= least) - int(size[a] >= least) - int(size[b] >= least)
+            )
             size[a] += size[b]
-        useful = np.minimum(enough, k)
+        useful = np.minimum(sizeable, k)
         return self._after(int(np.flatnonzero(useful == useful.max())[-1]))
 
     def _after(self, steps: int) -> Labels:
