@@ -8,14 +8,16 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 import gcfm
-from gcfm.compute.partition import compact
-from gcfm.model import GCFM, GraphConvAutoEncoder, MultiscaleFusion, centres, tuning
+from gcfm import tuning
+from gcfm.blockmodel.edges import prepare
+from gcfm.blockmodel.graph import Graph
+from gcfm.blockmodel.sampler import Sampler
+from gcfm.clustering import k_means
+from gcfm.clustering.groups import compact
+from gcfm.core.memberships import likeliest
+from gcfm.model import GCFM, GraphConvAutoEncoder, MultiscaleFusion
 from gcfm.model.autoencoder import Batch
-from gcfm.model.blockmodel.sampler import Sampler
-from gcfm.model.edges import prepare
-from gcfm.model.graph import Graph
 from gcfm.model.learner import Learner
-from gcfm.result.shares import likeliest
 
 
 class NoEncoder(GraphConvAutoEncoder):
@@ -64,5 +66,5 @@ def without_self_training(network: gcfm.Multiplex, k: int, seed: int) -> NDArray
     learner = Learner(GCFM(), edges, np.random.default_rng(seed), torch.device("cpu"))
     learner.pretrain()
     labels = np.full(network.n_nodes, -1)
-    labels[nodes] = centres.k_means(learner.z, k)
+    labels[nodes] = k_means.bisecting(learner.z, k)
     return labels

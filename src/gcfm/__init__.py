@@ -3,12 +3,14 @@
 Importing this package loads neither PyTorch nor numba; `detect` does, on its first call.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from gcfm import baselines, methods
-from gcfm.common.optional import MissingPackageError
-from gcfm.errors import GcfmError, InputError, OutputError, WorkerError
+from gcfm.common.optional import lazy
+from gcfm.core.hierarchy import Hierarchy
+from gcfm.core.multiplex import Layer, Multiplex
+from gcfm.core.stability import Stability
+from gcfm.errors import GcfmError, InputError, MissingPackageError, OutputError, WorkerError
 from gcfm.example import example_path
 from gcfm.measures import (
     agreement,
@@ -21,11 +23,8 @@ from gcfm.measures import (
     nmi,
     purity,
 )
-from gcfm.multiplex import Layer, Multiplex
 from gcfm.readers import read
-from gcfm.result import Result
-from gcfm.result.hierarchy import Hierarchy
-from gcfm.result.stability import Stability
+from gcfm.result import Result, load
 from gcfm.runs.detection import detect
 from gcfm.version import __version__
 from gcfm.writers import OutputWarning, write, write_report
@@ -71,16 +70,7 @@ __all__ = [
 if TYPE_CHECKING:
     from gcfm import diagnostics, generators, model, plot
     from gcfm.runs.comparison import Comparison, compare
-    from gcfm.storage import load
 else:  # out of a type checker's sight, or it would accept any name
-    _HOMES = {"Comparison": "gcfm.runs.comparison", "compare": "gcfm.runs.comparison", "load": "gcfm.storage"}
-
-    def __getattr__(name: str) -> object:
-        """Import the heavier parts when they are first used."""
-        if name not in __all__:
-            raise AttributeError(f"module 'gcfm' has no attribute {name!r}")
-        return getattr(import_module(_HOMES[name]), name) if name in _HOMES else import_module(f"gcfm.{name}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+    _SUBPACKAGES = dict.fromkeys(["diagnostics", "generators", "model", "plot"], "")
+    __getattr__ = lazy(__name__, Comparison="runs.comparison", compare="runs.comparison", **_SUBPACKAGES)
+    __dir__ = __all__.copy

@@ -15,3 +15,7 @@ class OutputError(GcfmError, OSError):
 
 class WorkerError(GcfmError, RuntimeError):
     """The process or the cluster that was running a method was lost."""
+
+
+class MissingPackageError(GcfmError, ImportError):
+    """A feature needs a package that is not installed."""

@@ -3,8 +3,9 @@
 Each is imported when it is first used, and only `DMGI` and `HDMI` load PyTorch.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from gcfm.common.optional import lazy
 
 if TYPE_CHECKING:
     from gcfm.baselines.csnmf import CSNMF
@@ -15,13 +16,5 @@ if TYPE_CHECKING:
     from gcfm.baselines.pmm import PMM
 
 __all__ = ["CSNMF", "DMGI", "HDMI", "MDLPA", "PMM", "GenLouvain"]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module 'gcfm.baselines' has no attribute {name!r}")
-    return getattr(import_module(f"gcfm.baselines.{name.lower()}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__ = lazy(__name__, **{name: name.lower() for name in __all__})
+__dir__ = __all__.copy

@@ -8,14 +8,13 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from gcfm.baselines.assignment import exactly, largest_shares
+from gcfm.baselines.base import Found, LayerwiseMethod, stage
+from gcfm.baselines.layer_matrices import Layers, most_modular, normalised
+from gcfm.baselines.settings import Auto, affordable, check_counts, check_memory
+from gcfm.clustering.spectrum import Block, Factor, Symmetric, inner, leading, row_blocks
 from gcfm.common.checks import one_of, real_number
-from gcfm.methods.layers import Layers, normalised
-from gcfm.methods.layerwise import Found, LayerwiseMethod, stage
-from gcfm.methods.membership import exactly, largest_shares
-from gcfm.methods.modularity_matrix import most_modular
-from gcfm.methods.options import Options
-from gcfm.methods.settings import Auto, affordable, check_counts, check_memory
-from gcfm.methods.spectrum import Block, Factor, Symmetric, inner, leading, row_blocks
+from gcfm.methods import Options
 
 # An entry of zero could never grow again, and one much smaller than this has a subnormal square, which is slow.
 _SMALLEST = 1e-16

@@ -10,17 +10,16 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.baselines.assignment import GIVEN, vote_shares
+from gcfm.baselines.base import Found, LayerwiseMethod
+from gcfm.baselines.layer_matrices import Layers, copies_modularity_matrix
+from gcfm.baselines.settings import Auto, affordable, check_counts
+from gcfm.clustering.groups import Labels, compact, indicator
+from gcfm.clustering.leiden import maximise, with_count
 from gcfm.common.checks import one_of, real_number
-from gcfm.compute.partition import Labels, compact, indicator
+from gcfm.core.memberships import likeliest, siding_with
 from gcfm.errors import InputError
-from gcfm.methods.layers import Layers
-from gcfm.methods.layerwise import Found, LayerwiseMethod
-from gcfm.methods.louvain import maximise, with_count
-from gcfm.methods.membership import GIVEN, vote_shares
-from gcfm.methods.modularity_matrix import ModularityMatrix
-from gcfm.methods.options import Options
-from gcfm.methods.settings import Auto, affordable, check_counts
-from gcfm.result.shares import likeliest, siding_with
+from gcfm.methods import Options
 
 _MOST_COUPLINGS = 10**8
 _RESOLUTIONS_TRIED = 8
@@ -73,7 +72,7 @@ class GenLouvain(LayerwiseMethod):
     def fit(self, layers: Layers, options: Options, rng: np.random.Generator) -> Found:
         scales = np.array([layer.unit * layer.weight for layer in layers])
         unit, node, k = max(scales.max(), self.coupling or 0), layers.copy_node, options.n_communities
-        copies = ModularityMatrix.of_copies(layers, scales / unit)
+        copies = copies_modularity_matrix(layers, scales / unit)
         matrix = tied = copies.contracted(node)
         if self.coupling is not None:
             between = self._couplings(node) * (self.coupling / unit)

@@ -11,16 +11,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
+from gcfm.baselines.base import Found, LayerwiseMethod, stage, unit_rows
+from gcfm.baselines.embedding_clusters import k_means
+from gcfm.baselines.layer_matrices import Layers
+from gcfm.baselines.node_inputs import attributes, structure
+from gcfm.baselines.settings import Auto, affordable, check_counts, check_memory
 from gcfm.baselines.views import Views
 from gcfm.common.checks import real_number, whole_number
 from gcfm.compute.device import find_device
 from gcfm.compute.optimiser import Adam
-from gcfm.methods.inputs import attributes, structure
-from gcfm.methods.k_means import k_means
-from gcfm.methods.layers import Layers
-from gcfm.methods.layerwise import Found, LayerwiseMethod, stage, unit_rows
-from gcfm.methods.options import Options
-from gcfm.methods.settings import Auto, affordable, check_counts, check_memory
+from gcfm.methods import Options
 
 # Adam moves a weight by about the rate in each epoch, so the fewer the epochs, the higher the rate has to be.
 _RATE_TIMES_EPOCHS = 0.75

@@ -9,16 +9,15 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.baselines.assignment import GIVEN, vote_shares
+from gcfm.baselines.base import Found, LayerwiseMethod
+from gcfm.baselines.layer_matrices import Layers, copies_modularity_matrix
+from gcfm.clustering.groups import compact
+from gcfm.clustering.leiden import with_count
 from gcfm.common.checks import whole_number
 from gcfm.common.text import counted
-from gcfm.compute.parallel import kernel
-from gcfm.compute.partition import compact
-from gcfm.methods.layers import Layers, pieces
-from gcfm.methods.layerwise import Found, LayerwiseMethod
-from gcfm.methods.louvain import with_count
-from gcfm.methods.membership import GIVEN, vote_shares
-from gcfm.methods.modularity_matrix import ModularityMatrix
-from gcfm.methods.options import Options
+from gcfm.compute.parallel import kernel, pieces
+from gcfm.methods import Options
 
 _TIE = 1 - 1e-9
 
@@ -65,7 +64,7 @@ class MDLPA(LayerwiseMethod):
         if k is not None and k != (own := labels.max() + 1):
             verdict += f" {GIVEN} The method's own {own:,} were {'joined' if own > k else 'split'} by modularity."
             equal = np.array([layer.arcs.nnz / layer.arcs.sum() for layer in layers])
-            labels = with_count(ModularityMatrix.of_copies(layers, equal).contracted(layers.copy_node), labels, k, rng)
+            labels = with_count(copies_modularity_matrix(layers, equal).contracted(layers.copy_node), labels, k, rng)
         return Found(vote_shares(state.votes, labels), verdict, {"share of nodes outvoted": outvoted})
 
 

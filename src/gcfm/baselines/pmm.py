@@ -8,14 +8,13 @@ from typing import ClassVar
 
 import numpy as np
 
+from gcfm.baselines.base import Found, LayerwiseMethod, stage, unit_rows
+from gcfm.baselines.embedding_clusters import k_means
+from gcfm.baselines.layer_matrices import Layers, Slice, layer_modularity_matrix, most_modular
+from gcfm.baselines.settings import Auto, check_counts, check_memory
+from gcfm.clustering.spectrum import Factor, Symmetric, leading
 from gcfm.common.checks import one_of
-from gcfm.methods.k_means import k_means
-from gcfm.methods.layers import Layers, Slice
-from gcfm.methods.layerwise import Found, LayerwiseMethod, stage, unit_rows
-from gcfm.methods.modularity_matrix import ModularityMatrix, most_modular
-from gcfm.methods.options import Options
-from gcfm.methods.settings import Auto, check_counts, check_memory
-from gcfm.methods.spectrum import Factor, Symmetric, leading
+from gcfm.methods import Options
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +76,7 @@ class PMM(LayerwiseMethod):
 
 
 def _structure(layer: Slice, count: int, rng: np.random.Generator, report: Callable[[float], None]) -> Factor:
-    matrix = ModularityMatrix.of_layer(layer)
+    matrix = layer_modularity_matrix(layer)
     expected = Factor(np.arange(matrix.n), matrix.degrees.toarray().astype(np.float32), -matrix.resolution)
     values, vectors = leading(Symmetric(matrix.n, matrix.links, [expected]), count, rng, report)
     # The largest weight is 1. Anything below this is round-off around the eigenvalue 0, whose vectors are arbitrary.

@@ -10,8 +10,8 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
+from gcfm.baselines.layer_matrices import Layers, normalised
 from gcfm.compute.constant import Constant, Matrix
-from gcfm.methods.layers import Layers, normalised
 
 # A layer that touches this share of the nodes takes in all of them, as published. A thinner one keeps to its own, so
 # that the cost follows the edges.

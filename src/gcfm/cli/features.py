@@ -5,8 +5,8 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from gcfm.multiplex import Multiplex
-from gcfm.multiplex.features import Features
+from gcfm.core.features import Features
+from gcfm.core.multiplex import Multiplex
 from gcfm.readers.feature_files import attach
 from gcfm.readers.options import Options
 

@@ -16,8 +16,8 @@ from gcfm.cli.stdout import emit
 from gcfm.common.files import check_writable
 from gcfm.common.tables import named
 from gcfm.common.text import printable
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import GcfmError, InputError, OutputError
-from gcfm.multiplex import Multiplex
 from gcfm.result import Result
 from gcfm.writers import Content, write_file, write_stream
 from gcfm.writers.formats import RESULT_FORMATS, TABLE_FORMATS, format_of

@@ -12,7 +12,10 @@ from threading import Lock
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
+import scipy.sparse as sp
 from numba.core import event
+from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from gcfm.common.progress import COMPILING, Progress
@@ -123,3 +126,14 @@ def spread(function: Callable[..., T], start: int, stop: int, edges: int | None,
     first, *others = pairwise(start + (stop - start) * share // shares for share in range(shares + 1))
     futures = [pool[0].submit(function, *share, *arguments) for share in others]
     return [function(*first, *arguments), *(future.result() for future in futures)]
+
+
+def csr_arrays(matrix: sp.csr_array) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray]:
+    """Row starts, columns and values, with one index type so that a kernel is compiled once."""
+    return matrix.indptr.astype(np.int32, copy=False), matrix.indices.astype(np.int32, copy=False), matrix.data
+
+
+def pieces(costs: NDArray, most: float = 4e6) -> Iterator[slice]:
+    """Consecutive ranges that cost about `most` each. A kernel takes one at a time, so that Ctrl-C is heard."""
+    behind = np.cumsum(costs, dtype=np.float64) // most
+    return (slice(*ends) for ends in pairwise([0, *(np.flatnonzero(np.diff(behind)) + 1).tolist(), len(costs)]))

@@ -6,24 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.common.tables import Table, named, stacked, taken
-from gcfm.measures.labels import distinct
+from gcfm.core.labels import distinct
+from gcfm.core.multiplex import Layer
+from gcfm.core.partition import Partition
 from gcfm.measures.quality import community_terms
-from gcfm.multiplex import Layer
-from gcfm.result import Result
 
 
-def support_table(result: Result) -> Table:
+def support_table(result: Partition) -> Table:
     """See `Result.support_table`."""
     rows = _support(result)
     return rows | {"layer": named(result.layer_names, rows["layer"])}
 
 
-def mean_confidence(result: Result) -> NDArray:
+def mean_confidence(result: Partition) -> NDArray:
     """Of each community's nodes."""
     return np.bincount(result.labels + 1, result.confidence)[1:] / result.sizes
 
 
-def community_table(result: Result) -> Table:
+def community_table(result: Partition) -> Table:
     """See `Result.community_table`."""
     rows, k = _support(result), result.n_communities
     community = rows["community"]
@@ -46,7 +46,7 @@ def community_table(result: Result) -> Table:
     }
 
 
-def _support(result: Result) -> Table:
+def _support(result: Partition) -> Table:
     # The nodes that have no community are gathered in one more, whose row is left out.
     k = result.n_communities
     group = np.where(result.labels < 0, k, result.labels).astype(np.int32)

@@ -6,17 +6,17 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.core.partition import Partition
+from gcfm.core.weights import pairs
 from gcfm.diagnostics.graph import Graph
-from gcfm.measures.encoding import normalised
-from gcfm.multiplex.weights import pairs
-from gcfm.result import Result
+from gcfm.measures.layer_distance import normalised
 
 _SAMPLE = 2000  # nodes of each layer
 _WIDEST = 64
 _BLOCK = 1 << 21  # numbers in one batch
 
 
-def layer_distances(result: Result) -> NDArray[np.float64]:
+def layer_distances(result: Partition) -> NDArray[np.float64]:
     """See `Result.layer_distances`."""
     n, n_layers, rng = len(result.nodes), result.network.n_layers, np.random.default_rng(0)
     graphs = [Graph.from_pairs(*pairs(layer)) for layer in result.network.layers]
@@ -52,7 +52,7 @@ def layer_distances(result: Result) -> NDArray[np.float64]:
     return (distances + distances.T) / 2
 
 
-def _encoding(result: Result, rng: np.random.Generator) -> NDArray[np.float32]:
+def _encoding(result: Partition, rng: np.random.Generator) -> NDArray[np.float32]:
     """The embedding; for a method that has none, the memberships, projected at random if they are many."""
     if result.embedding.any():
         return result.embedding

@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from gcfm.measures.labels import distinct
-from gcfm.multiplex import Layer
-from gcfm.multiplex.weights import added_up, pairs, tempered
+from gcfm.core.labels import distinct
+from gcfm.core.multiplex import Layer
+from gcfm.core.weights import added_up, pairs, tempered
 
 
 @dataclass(frozen=True, eq=False)

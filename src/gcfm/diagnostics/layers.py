@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from gcfm.common.tables import Table
+from gcfm.core.labels import distinct
+from gcfm.core.partition import Partition
 from gcfm.diagnostics.graph import Graph
 from gcfm.diagnostics.structure import N_TESTS, explained, structure
 from gcfm.diagnostics.support import Fit, allowances, placed_by, root_deviance
-from gcfm.measures.labels import distinct
-from gcfm.result import Result
 
 SUPPORTS = "supports the communities"
 NOISE = "noise"
@@ -31,7 +31,7 @@ _THIN = 1.25
 _ROUNDS = 4
 
 
-def layer_table(result: Result) -> Table:
+def layer_table(result: Partition) -> Table:
     """See `Result.layer_table`."""
     network, labels = result.network, result.labels
     graphs = [Graph.of(layer) for layer in network.layers]
@@ -72,7 +72,7 @@ def layer_table(result: Result) -> Table:
 
 
 def _support(
-    result: Result, graphs: Sequence[Graph], fits: Sequence[Fit], needed: float, needed_alone: float
+    result: Partition, graphs: Sequence[Graph], fits: Sequence[Fit], needed: float, needed_alone: float
 ) -> NDArray[np.float64]:
     """Each layer's z-score for following the communities, net of what fitting them to that layer may have added."""
     labels, weights = result.labels, result.layer_weights

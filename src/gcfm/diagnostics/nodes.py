@@ -9,14 +9,14 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.common.tables import Table, named, stacked, taken
+from gcfm.core.labels import distinct, positions
+from gcfm.core.memberships import largest
+from gcfm.core.multiplex import Layer
+from gcfm.core.partition import Partition
 from gcfm.diagnostics.layers import NOISE, OWN
-from gcfm.measures.labels import distinct, positions
-from gcfm.multiplex import Layer
-from gcfm.result import Result
-from gcfm.result.shares import largest
 
 
-def node_table(result: Result) -> Table:
+def node_table(result: Partition) -> Table:
     """See `Result.node_table`."""
     others = result.membership.copy()
     others.data[others.indices == np.repeat(result.labels, np.diff(others.indptr))] = 0
@@ -31,7 +31,7 @@ def node_table(result: Result) -> Table:
     }
 
 
-def side_table(result: Result, nodes: Iterable[Hashable] | None = None) -> Table:
+def side_table(result: Partition, nodes: Iterable[Hashable] | None = None) -> Table:
     """See `Result.side_table`."""
     wanted = None
     if nodes is not None:
@@ -42,10 +42,10 @@ def side_table(result: Result, nodes: Iterable[Hashable] | None = None) -> Table
     return _with_names(result, {name: rows.pop(name)[order] for name in list(rows)})
 
 
-def switch_table(result: Result) -> Table:
+def switch_table(result: Partition, verdicts: list[str]) -> Table:
     """See `Result.switch_table`."""
     parts, nobody = [], np.zeros(len(result.nodes), bool)
-    for s, (layer, verdict) in enumerate(zip(result.network.layers, result.layer_table()["verdict"], strict=True)):
+    for s, (layer, verdict) in enumerate(zip(result.network.layers, verdicts, strict=True)):
         rows = _sides(s, layer, result.labels, nobody if verdict in (NOISE, OWN) else None)
         elsewhere = (rows["side"] != rows["community"]) & (rows["community"] >= 0)
         parts.append(taken(rows, elsewhere & (rows["share"] > 0.5 + 1e-9) & (rows["edges"] > 1)))
@@ -77,5 +77,5 @@ def _sides(s: int, layer: Layer, labels: NDArray, wanted: NDArray[np.bool_] | No
     }
 
 
-def _with_names(result: Result, rows: Table) -> Table:
+def _with_names(result: Partition, rows: Table) -> Table:
     return rows | {"node": named(result.nodes, rows["node"]), "layer": named(result.layer_names, rows["layer"])}

@@ -10,9 +10,9 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from scipy.special import rel_entr
 
+from gcfm.core.labels import distinct
+from gcfm.core.memberships import largest
 from gcfm.diagnostics.graph import Graph
-from gcfm.measures.labels import distinct
-from gcfm.result.shares import largest
 
 
 @dataclass(frozen=True)

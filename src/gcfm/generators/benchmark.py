@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.common.checks import real_number, whole_number
+from gcfm.core.limits import check_size
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
 from gcfm.generators.blocks import Pairs, block_edges
-from gcfm.multiplex import Multiplex
-from gcfm.multiplex.limits import check_size
 
 # Of edges, and of nodes x layers. Both ends of every edge of a layer must be countable in 32 bits.
 LARGEST = 1_000_000_000

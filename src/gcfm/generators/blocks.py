@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from gcfm.compute.partition import members
+from gcfm.clustering.groups import members
 
 Pairs = tuple[NDArray[np.int32], NDArray[np.int32]]
 

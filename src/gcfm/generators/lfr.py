@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gcfm.clustering.groups import members
 from gcfm.common.checks import real_number, whole_number
-from gcfm.compute.partition import members
 from gcfm.errors import InputError
 from gcfm.generators.benchmark import Benchmark, Frame
 from gcfm.generators.blocks import Pairs

@@ -6,8 +6,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.clustering.groups import members
 from gcfm.compute.parallel import helper, kernel
-from gcfm.compute.partition import members
 from gcfm.generators.blocks import Pairs
 
 # Swaps tried per edge of the first layer. Every edge starts this many, and is drawn as the partner about as often.

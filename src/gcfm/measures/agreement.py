@@ -9,8 +9,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gcfm.core.labels import codes
 from gcfm.errors import InputError
-from gcfm.measures.labels import codes
 
 
 def nmi(truth: ArrayLike, labels: ArrayLike) -> float:

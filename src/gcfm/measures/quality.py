@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from gcfm.common.checks import real_number
 from gcfm.common.text import counted
+from gcfm.core.labels import LayerLabels, codes, distinct
+from gcfm.core.multiplex import Layer, Multiplex
 from gcfm.errors import InputError
-from gcfm.measures.labels import LayerLabels, codes, distinct
-from gcfm.multiplex import Layer, Multiplex
 
 Resolution = float | Sequence[float] | NDArray | Mapping[str, float]
 

@@ -3,8 +3,9 @@
 `GCFM` is the default method that is built from them, and `PublishedGCFM` the model as published.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from gcfm.common.optional import lazy
 from gcfm.model.autoencoder import GraphConvAutoEncoder
 from gcfm.model.estimator import GCFM
 from gcfm.model.fusion import MultiscaleFusion
@@ -15,12 +16,4 @@ if TYPE_CHECKING:
     from gcfm.model.published import PublishedGCFM
 
 __all__ = ["GCFM", "Consensus", "GraphConvAutoEncoder", "MultiscaleFusion", "PublishedGCFM", "SelfTraining"]
-
-
-def __getattr__(name: str) -> Any:
-    """Spare the default method the loading of scikit-learn."""
-    if name != "PublishedGCFM":
-        raise AttributeError(f"module 'gcfm.model' has no attribute {name!r}")
-    from gcfm.model.published import PublishedGCFM
-
-    return PublishedGCFM
+__getattr__ = lazy(__name__, PublishedGCFM="published")

@@ -13,11 +13,12 @@ from scipy.special import softmax
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from gcfm.compute.partition import Labels
+from gcfm import tuning
+from gcfm.blockmodel.graph import Graph
+from gcfm.clustering import k_means
+from gcfm.clustering.groups import Labels
 from gcfm.compute.sparse import SparseMatrix
-from gcfm.model import centres, tuning
-from gcfm.model.graph import Graph
-from gcfm.multiplex.features import Features
+from gcfm.core.features import Features
 
 
 class Attributes:
@@ -71,7 +72,7 @@ class Attributes:
         values, directions = self._spectrum
         scale = values[-k:].clamp(min=1e-6 * float(values[-1]) + 1e-30).rsqrt()
         points = (self.z - self.z.mean(0)) @ (directions[:, -k:] * scale).float()
-        return centres.best_k_means(normalize(points, dim=1), k, self.rng)
+        return k_means.best(normalize(points, dim=1), k, self.rng)
 
     @cached_property
     def _spectrum(self) -> tuple[Tensor, Tensor]:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import normalize, softplus
 
+from gcfm.blockmodel.graph import Graph, LayerWeights
 from gcfm.compute.sparse import COMPACT, SparseMatrix
-from gcfm.model.graph import Graph, LayerWeights
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,22 +9,22 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from gcfm.blockmodel.edges import prepare
 from gcfm.common.checks import whole_number
+from gcfm.compute import memory
 from gcfm.compute.device import find_device
 from gcfm.compute.parallel import on_compile, thread_budget
-from gcfm.methods import memory
-from gcfm.methods.options import OPTIONAL, Options
+from gcfm.core.multiplex import Multiplex
+from gcfm.methods import OPTIONAL, Options
 from gcfm.model.attributes import Attributes
 from gcfm.model.autoencoder import GraphConvAutoEncoder
-from gcfm.model.edges import prepare
 from gcfm.model.fusion import MultiscaleFusion
 from gcfm.model.learner import Learner
-from gcfm.model.search import find_communities
 from gcfm.model.search.consensus import Consensus
 from gcfm.model.search.constraints import Fixed, without_small_components
+from gcfm.model.search.pipeline import find_communities
 from gcfm.model.search.placement import place_all
 from gcfm.model.self_training import SelfTraining
-from gcfm.multiplex import Multiplex
 from gcfm.result import Result
 
 

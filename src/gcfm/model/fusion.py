@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize, prelu
 
-from gcfm.model import tuning
+from gcfm import tuning
 from gcfm.model.autoencoder import Batch, EdgeDecoder, Examples, xavier
 
 _HIDDEN = 128

@@ -10,14 +10,15 @@ import scipy.sparse as sp
 import torch
 from numpy.typing import NDArray
 
+from gcfm import tuning
+from gcfm.blockmodel.edges import Edges
+from gcfm.blockmodel.encoding import encode, hide
+from gcfm.blockmodel.graph import Graph
+from gcfm.clustering import k_means
 from gcfm.compute.parallel import meanwhile
-from gcfm.model import centres, tuning
 from gcfm.model.autoencoder import Convolutions
-from gcfm.model.edges import Edges
-from gcfm.model.encoding import encode, hide
-from gcfm.model.graph import Graph
-from gcfm.model.network import Network
 from gcfm.model.self_training import SelfTraining
+from gcfm.model.training import Network
 
 if TYPE_CHECKING:
     from gcfm.model.estimator import GCFM
@@ -89,7 +90,7 @@ class Learner:
         size = np.maximum(target.sum(0), 1e-3)
         large = np.argsort(-size, kind="stable")[: tuning.MOST_CENTRES]
         target = target[:, large]
-        head = self.model.self_training(centres.means(self.z, target), self.convolved.tensor(size[large]).float())
+        head = self.model.self_training(k_means.means(self.z, target), self.convolved.tensor(size[large]).float())
         steps = self.model.self_training_steps
         self.losses["self-training"] += self.network.self_train(self.convolved, head, target, steps, self.rng)
         self.z = self.network.embed(self.convolved)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.common.optional import require
+from gcfm.diagnostics import overview
 from gcfm.errors import InputError
-from gcfm.report import overview
 from gcfm.result import Result
 
 if TYPE_CHECKING:

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.common import palette
 from gcfm.common.text import clipped
 from gcfm.errors import InputError
 from gcfm.plot.axes import AS_TEXT, chosen_layers, given_or_new
-from gcfm.report import grids, palette
+from gcfm.report import grids
 from gcfm.result import Result
 
 if TYPE_CHECKING:

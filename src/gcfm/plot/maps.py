@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.common import palette
 from gcfm.common.text import clipped
 from gcfm.errors import InputError
 from gcfm.plot.axes import AS_TEXT, chosen_layers, given_or_new, subplots
-from gcfm.report import palette
 from gcfm.report.drawing import Scatter, embedding_map, network_drawing
 from gcfm.result import Result
 

@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
-from gcfm.multiplex import Multiplex
 from gcfm.readers.options import DEFAULTS, Options
 
 

@@ -18,7 +18,7 @@ import scipy.io
 import scipy.sparse as sp
 
 from gcfm.common.optional import require
-from gcfm.multiplex.limits import check_declared, check_size, check_unpacked
+from gcfm.core.limits import check_declared, check_size, check_unpacked
 from gcfm.readers.draft import Draft
 from gcfm.readers.files import File
 from gcfm.readers.matrices import matrices_draft

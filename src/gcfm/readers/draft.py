@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.core.limits import MAX_LAYERS, check_size
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
-from gcfm.multiplex import Multiplex
-from gcfm.multiplex.limits import MAX_LAYERS, check_size
 from gcfm.readers.matching import node_positions
 from gcfm.readers.names import distinct_names, lookalikes, twins
 from gcfm.readers.numbers import as_text, text_column

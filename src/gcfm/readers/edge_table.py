@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from gcfm.multiplex.limits import MAX_LAYERS, check_size
+from gcfm.core.limits import MAX_LAYERS, check_size
 from gcfm.readers.draft import Draft
 from gcfm.readers.layouts import Layout
 from gcfm.readers.names import name_order

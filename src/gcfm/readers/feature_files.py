@@ -15,9 +15,9 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.common.text import counted
+from gcfm.core.features import Features
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
-from gcfm.multiplex import Multiplex
-from gcfm.multiplex.features import Features
 from gcfm.readers.matching import node_positions
 from gcfm.readers.numbers import CODE, is_number, typed, with_gaps
 from gcfm.readers.options import DEFAULTS, Options

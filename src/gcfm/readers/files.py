@@ -17,8 +17,8 @@ from typing import IO, Any
 
 import pyarrow as pa
 
+from gcfm.core.limits import check_unpacked
 from gcfm.errors import GcfmError, InputError
-from gcfm.multiplex.limits import check_unpacked
 
 Bytes = bytes | mmap.mmap
 

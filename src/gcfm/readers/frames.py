@@ -8,8 +8,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from gcfm.core.limits import check_unpacked
 from gcfm.errors import InputError
-from gcfm.multiplex.limits import check_unpacked
 from gcfm.readers.files import File
 from gcfm.readers.numbers import as_text
 from gcfm.readers.table import Table

@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from gcfm.core.limits import check_size
 from gcfm.errors import InputError
-from gcfm.multiplex.limits import check_size
 from gcfm.readers.draft import Draft, gathered_attributes
 from gcfm.readers.names import name_order
 from gcfm.readers.roles import listed

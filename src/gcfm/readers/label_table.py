@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.core.labels import codes
 from gcfm.errors import InputError
-from gcfm.measures.labels import codes
 from gcfm.readers.files import File
 from gcfm.readers.frames import is_frame
 from gcfm.readers.matching import node_positions

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from gcfm.core.labels import LayerLabels, codes
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
-from gcfm.measures.labels import LayerLabels, codes
-from gcfm.multiplex import Multiplex
 from gcfm.readers.files import File
 from gcfm.readers.label_table import text_labels
 from gcfm.readers.matching import node_positions

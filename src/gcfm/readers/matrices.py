@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.core.limits import check_size
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
-from gcfm.multiplex import Multiplex
-from gcfm.multiplex.limits import check_size
 from gcfm.readers.draft import Draft
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from datetime import datetime, time
 from typing import Any
 
-from gcfm.multiplex.limits import MAX_EMPTY_CELLS
+from gcfm.core.limits import MAX_EMPTY_CELLS
 from gcfm.readers.delimited import find_shape, read_delimited
 from gcfm.readers.files import File
 from gcfm.readers.frames import arrow_file_table

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gcfm.multiplex.limits import check_declared, check_size
+from gcfm.core.limits import check_declared, check_size
 from gcfm.readers import lines
 from gcfm.readers.draft import Collector, Draft
 from gcfm.readers.files import File

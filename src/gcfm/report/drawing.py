@@ -10,9 +10,10 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.multiplex import Layer
-from gcfm.multiplex.weights import LIGHTEST, tempered
-from gcfm.report import layout, overview
+from gcfm.core.multiplex import Layer
+from gcfm.core.weights import LIGHTEST, tempered
+from gcfm.diagnostics import overview
+from gcfm.report import layout
 from gcfm.result import Result
 
 MOST_NODES = 2000

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
-from gcfm.common.text import counted, paragraphs, table
-from gcfm.multiplex import Layer, Multiplex
+from gcfm.common.text import paragraphs, table
+from gcfm.core.multiplex import Multiplex, kind_of, what_was_read
 
 
 def network_facts(network: Multiplex) -> dict[str, Any]:
@@ -36,25 +35,6 @@ def network_facts(network: Multiplex) -> dict[str, Any]:
 
 
 def describe_network(network: Multiplex) -> str:
-    rows = [(x.name, f"{len(x.present):,}", f"{x.n_edges:,}", _kind([x])) for x in network.layers]
+    rows = [(x.name, f"{len(x.present):,}", f"{x.n_edges:,}", kind_of([x])) for x in network.layers]
     attributes = [f"  node attributes: {', '.join(network.attributes)}"] if network.attributes else []
     return paragraphs(what_was_read(network) + attributes, table("<>><", ("layer", "nodes", "edges", "kind"), rows))
-
-
-def what_was_read(network: Multiplex) -> list[str]:
-    sizes = counted(network.n_nodes, "node"), counted(network.n_layers, "layer"), counted(network.n_edges, "edge")
-    isolated = int(network.isolated.sum())
-    notes = [
-        f"direction: {network.direction}",
-        *network.notes,
-        *([f"nodes with no edge: {isolated:,}"] if isolated else []),
-    ]
-    return [f"{', '.join(sizes)}; {_kind(network.layers)}", *(f"  {note}" for note in notes)]
-
-
-def _kind(layers: Sequence[Layer]) -> str:
-    n_directed = sum(layer.directed for layer in layers)
-    way = "undirected" if not n_directed else "directed" if n_directed == len(layers) else "partly directed"
-    if any(layer.signed for layer in layers):
-        return f"{way}, with negative weights"
-    return f"{way}, {'' if any(layer.weighted for layer in layers) else 'un'}weighted"

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.common.html import render
 from gcfm.common.optional import require
-from gcfm.diagnostics import NOISE, OWN, SUPPORTS, UNDECIDED
-from gcfm.report import grids, overview
-from gcfm.report.html import render
-from gcfm.report.network_summary import what_was_read
+from gcfm.core.multiplex import what_was_read
+from gcfm.diagnostics import NOISE, OWN, SUPPORTS, UNDECIDED, overview
+from gcfm.report import grids
 from gcfm.report.page_data import page_data
 from gcfm.result import Result
 from gcfm.version import __version__
@@ -31,15 +31,15 @@ def report_html(result: Result) -> str:
     network, degree = result.network, overview.degrees(result.network)
     layers = overview.layers_by_weight(result)[:_MOST_LAYERS]
     columns = min(result.n_communities, _GRID_COLUMNS)
-    own = files("gcfm.report") / "templates"
+    own = files("gcfm.report")
     plotly = files(require("plotly", "the report")) / "package_data" / "plotly.min.js"
     scripts = [path.read_text("utf-8") for path in (plotly, own / "page.js")]
     return render(
-        "page.html",
+        "report/page.html",
         result=result,
         version=__version__,
         headline=overview.headline(result),
-        layer_verdicts=overview.layer_verdicts(result),
+        layer_verdicts=overview.layer_verdicts(result.layer_table()),
         read=what_was_read(network),
         unplaced=int((result.labels < 0).sum()),
         doubtful=int(((result.labels >= 0) & (result.confidence < _DOUBTFUL)).sum()),

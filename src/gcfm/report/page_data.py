@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gcfm.common import palette
 from gcfm.common.text import clipped
-from gcfm.report import overview, palette
+from gcfm.diagnostics import overview
 from gcfm.report.drawing import Drawing, Scatter, embedding_map, network_drawing
 from gcfm.result import Result
 

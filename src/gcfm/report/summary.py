@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.common.text import clipped, counted, number, paragraphs, table
-from gcfm.report.network_summary import what_was_read
+from gcfm.core.multiplex import what_was_read
 
 if TYPE_CHECKING:
+    from gcfm.core.stability import Stability
     from gcfm.result import Result
-    from gcfm.result.stability import Stability
 
 _MOST_ROWS = 15
 _NAMES_SHOWN = 4

@@ -17,16 +17,17 @@ from numpy.typing import NDArray
 from gcfm.common.checks import whole_number
 from gcfm.common.progress import COMPILING, Progress
 from gcfm.common.tables import Table
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import GcfmError, InputError
 from gcfm.example import example_path
 from gcfm.measures import agreement
-from gcfm.methods import METHODS, Method, resolve, run
-from gcfm.methods.options import Options
-from gcfm.multiplex import Multiplex
+from gcfm.methods import METHODS, Method, Options, resolve, run
 from gcfm.readers import read
 from gcfm.readers.feature_files import attach
 from gcfm.readers.label_table import read_labels
+from gcfm.report.comparison_summary import describe_comparison
 from gcfm.runs import executors
+from gcfm.runs.arguments import checked_options
 
 _AGREEMENT = "nmi", "ami", "ari", "purity"
 
@@ -51,8 +52,6 @@ class Comparison:
     runs: Table
 
     def __repr__(self) -> str:
-        from gcfm.report.comparison_summary import describe_comparison
-
         return describe_comparison(self.table)
 
 
@@ -117,7 +116,7 @@ def compare(
         n_communities = len(np.unique(known[known >= 0]))
     if k_for_all and n_communities is None:
         raise InputError("there is no number of communities to give to all methods")
-    options = Options.check(
+    options = checked_options(
         network,
         n_communities=n_communities,
         features=features,
@@ -200,7 +199,9 @@ def _warm_up(method: Method, options: Options) -> None:
     """Let a method import and compile what it needs, on the small example. Only the real run can fail it."""
     network = read(example_path())
     features = attach(network, options.features and np.random.default_rng(0).normal(size=(network.n_nodes, 4)))[1]
-    small = Options.check(network, n_communities=options.n_communities and 4, features=features, device=options.device)
+    small = checked_options(
+        network, n_communities=options.n_communities and 4, features=features, device=options.device
+    )
     with suppress(Exception):
         run(network, method, replace(small, threads=options.threads))
 

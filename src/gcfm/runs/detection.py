@@ -8,10 +8,10 @@ from gcfm.common.checks import whole_number
 from gcfm.common.progress import Progress
 from gcfm.errors import InputError
 from gcfm.methods import Method, resolve, run
-from gcfm.methods.options import LayerWeights, Options
 from gcfm.readers import read
 from gcfm.readers.feature_files import attach
 from gcfm.result import Result
+from gcfm.runs.arguments import LayerWeights, checked_options
 
 
 def detect(
@@ -80,7 +80,7 @@ def detect(
     if runs == 1 and executor is not None:
         raise InputError("workers or a cluster share several runs; ask for more than one (runs, or --runs)")
     network, features = attach(read(network), features)
-    options = Options.check(
+    options = checked_options(
         network,
         n_communities=n_communities,
         features=features,
@@ -95,7 +95,7 @@ def detect(
     )
     options.report("Loading the method", 0.0)
     if runs > 1:
-        from gcfm.runs.consensus import consensus
+        from gcfm.runs.repetition import consensus
 
         return consensus(network, resolve(method), options, runs, executor)
     return run(network, resolve(method), options)

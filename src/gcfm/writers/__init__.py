@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias, cast
 
 from gcfm.common.files import whole_file
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError, OutputError
-from gcfm.multiplex import Multiplex
 from gcfm.result import Result
 from gcfm.writers.formats import NETWORK_FORMATS, RESULT_FORMATS, TABLE_FORMATS, format_of, is_gzipped
 

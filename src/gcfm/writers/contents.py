@@ -7,8 +7,8 @@ from collections.abc import Callable, Sized
 from functools import partial
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
-from gcfm.multiplex import Multiplex
 from gcfm.result import Result
 from gcfm.writers import markup, multinet, numbered, tables
 from gcfm.writers.columns import Columns, Note, table, texts

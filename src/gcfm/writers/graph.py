@@ -10,8 +10,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from gcfm.common.text import clipped
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import OutputError
-from gcfm.multiplex import Multiplex
 from gcfm.writers.columns import Column, Columns, Note, texts
 from gcfm.writers.names import node_names
 

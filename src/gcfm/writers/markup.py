@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 import pyarrow as pa
 
-from gcfm.report import palette
+from gcfm.common import palette
 from gcfm.writers.columns import Column, Note, is_text, optional, spelled, texts, write_lines, write_text
 from gcfm.writers.graph import Graph
 from gcfm.writers.names import check_names

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from gcfm.common.text import clipped
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import OutputError
-from gcfm.multiplex import Multiplex
 from gcfm.writers.columns import Column, first_match, texts
 
 _XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]", "XML has no way to write control characters"

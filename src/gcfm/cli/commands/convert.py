@@ -8,8 +8,8 @@ from pathlib import Path
 
 from gcfm.cli import inputs, outputs
 from gcfm.common.text import paragraphs
+from gcfm.core.multiplex import what_was_read
 from gcfm.errors import OutputError
-from gcfm.report.network_summary import what_was_read
 from gcfm.writers.formats import NETWORK_FORMATS, format_of
 
 ABOUT = "write a network in another format"

@@ -11,7 +11,7 @@ from typing import Any
 import gcfm
 from gcfm.cli import outputs
 from gcfm.common.text import counted, paragraphs
-from gcfm.report.network_summary import what_was_read
+from gcfm.core.multiplex import what_was_read
 from gcfm.writers.formats import NETWORK_FORMATS, format_of
 
 ABOUT = "make a random network with known communities"

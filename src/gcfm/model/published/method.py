@@ -10,22 +10,22 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.baselines.assignment import exactly
+from gcfm.baselines.base import Found, LayerwiseMethod, stage
+from gcfm.baselines.embedding_clusters import k_means
+from gcfm.baselines.layer_matrices import Layers
+from gcfm.baselines.node_inputs import structure
+from gcfm.baselines.settings import Auto, affordable, check_counts, check_memory
 from gcfm.common.checks import real_number, whole_number
 from gcfm.common.text import counted
 from gcfm.compute.device import find_device
+from gcfm.core.memberships import likeliest
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
-from gcfm.methods.inputs import structure
-from gcfm.methods.k_means import k_means
-from gcfm.methods.layers import Layers
-from gcfm.methods.layerwise import Found, LayerwiseMethod, stage
-from gcfm.methods.membership import exactly
-from gcfm.methods.options import Options
-from gcfm.methods.settings import Auto, affordable, check_counts, check_memory
-from gcfm.model.published.inputs import INPUT_WIDTH, Stack, checked_encodings, reduced, side_by_side
-from gcfm.model.published.training import Training
-from gcfm.multiplex import Multiplex
+from gcfm.methods import Options
+from gcfm.model.published.full_batch import Training
+from gcfm.model.published.stack import INPUT_WIDTH, Stack, checked_encodings, reduced, side_by_side
 from gcfm.result import Result
-from gcfm.result.shares import likeliest
 
 _HIDDEN_WIDTHS, _LAST_WIDTH = (512, 1024, 2048), 10
 _NARROWEST = 16

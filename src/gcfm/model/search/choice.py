@@ -9,11 +9,12 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.compute.partition import Labels, compact, effective_number, indicator, intersect
-from gcfm.methods.options import Options
-from gcfm.model import centres, tuning
-from gcfm.model.blockmodel.sampler import Posterior, Sampler
-from gcfm.model.graph import Graph
+from gcfm import tuning
+from gcfm.blockmodel.graph import Graph
+from gcfm.blockmodel.sampler import Posterior, Sampler
+from gcfm.clustering import k_means
+from gcfm.clustering.groups import Labels, compact, effective_number, indicator, intersect
+from gcfm.methods import Options
 from gcfm.model.learner import Learner
 from gcfm.model.search.constraints import Fixed
 from gcfm.model.search.contrast import Contrast
@@ -99,7 +100,7 @@ def choose(
         readings = read(learner, np.full(2, options.resolution))[1:]
     consensus, candidates = learner.model.consensus(readings, learner.z, learner.rng), None
     if k or len(fixed.nodes):
-        starts = consensus.typical + ([centres.best_k_means(learner.z, k, learner.rng)] if k else [])
+        starts = consensus.typical + ([k_means.best(learner.z, k, learner.rng)] if k else [])
         candidates = [meeting_demands(start) for start in starts]
     labels, votes, split_off = consensus.answer(candidates)
     return Choice(labels, evidence, None, votes, split_off)

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from torch import Tensor
 
-from gcfm.compute.partition import Labels, effective_number
+from gcfm import tuning
+from gcfm.clustering import k_means, voting
+from gcfm.clustering.groups import Labels, effective_number
 from gcfm.measures import ami
-from gcfm.methods import voting
-from gcfm.model import centres, tuning
 from gcfm.model.search.readings import Reading
 
 
@@ -42,7 +42,7 @@ class Consensus:
 
     def merit(self) -> NDArray[np.float64]:
         """The logarithm of each reading's belief, up to a constant."""
-        silhouette = np.array([centres.silhouette(self.z, labels, self.sample) for labels in self.typical])
+        silhouette = np.array([k_means.silhouette(self.z, labels, self.sample) for labels in self.typical])
         merit = (
             self.stability
             + tuning.SILHOUETTE * silhouette

@@ -9,16 +9,17 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from torch import Tensor
 
+from gcfm import tuning
+from gcfm.blockmodel.dendrogram import Linkage
+from gcfm.blockmodel.graph import Graph
+from gcfm.blockmodel.sampler import Posterior, Sampler
+from gcfm.clustering import k_means
+from gcfm.clustering.groups import Labels, compact, indicator, parents, roots
 from gcfm.common.text import counted
-from gcfm.compute.partition import Labels, compact, indicator, parents, roots
+from gcfm.core.memberships import likeliest
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
-from gcfm.methods.options import Options
-from gcfm.model import centres, tuning
-from gcfm.model.blockmodel.dendrogram import Linkage
-from gcfm.model.blockmodel.sampler import Posterior, Sampler
-from gcfm.model.graph import Graph
-from gcfm.multiplex import Multiplex
-from gcfm.result.shares import likeliest
+from gcfm.methods import Options
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +44,11 @@ class Fixed:
             return labels
         k, doubt, count = labels.max() + 1, self._doubt(labels, belief), self._count(labels)
         home = _assigned(doubt, np.log(tuning.RULED_OUT) * -count.sum(1))
-        labels, means = labels.copy(), centres.means(z[self.nodes], indicator(self.classes))
+        labels, means = labels.copy(), k_means.means(z[self.nodes], indicator(self.classes))
         for group in np.unique(count.argmax(1)[home >= k]):
             rivals = np.flatnonzero((home == group) | ((home >= k) & (count.argmax(1) == group)))
             rows = np.flatnonzero(labels == group)
-            labels[rows] = home[rivals][centres.nearest(z[rows], means[rivals])]
+            labels[rows] = home[rivals][k_means.nearest(z[rows], means[rivals])]
 
         into, spare = np.arange(k + len(home)), 0 if fewest is None else len(np.union1d(labels, home)) - fewest
         strays = np.setdiff1d(labels[self.nodes], home)

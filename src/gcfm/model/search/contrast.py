@@ -8,12 +8,13 @@ import numpy as np
 import scipy.sparse as sp
 from torch import Tensor
 
-from gcfm.compute.partition import Labels, parents
-from gcfm.model import centres, tuning
-from gcfm.model.blockmodel.counts import Counts
-from gcfm.model.blockmodel.dendrogram import Linkage
-from gcfm.model.graph import Graph, LayerWeights
-from gcfm.result.shares import largest
+from gcfm import tuning
+from gcfm.blockmodel.counts import Counts
+from gcfm.blockmodel.dendrogram import Linkage
+from gcfm.blockmodel.graph import Graph, LayerWeights
+from gcfm.clustering import k_means
+from gcfm.clustering.groups import Labels, parents
+from gcfm.core.memberships import largest
 
 
 class Contrast(NamedTuple):
@@ -36,7 +37,7 @@ class Contrast(NamedTuple):
 
     @classmethod
     def of(cls, graph: Graph, labels: Labels, z: Tensor, weights: LayerWeights) -> Contrast:
-        halves, k = centres.split(z, labels), labels.max() + 1
+        halves, k = k_means.split(z, labels), labels.max() + 1
         counts, parent = Counts.of(graph, halves), parents(halves, labels)
         linkage, plain = Linkage(counts, weights), Linkage(counts.merged(parent), np.full(weights.shape, 0.5))
         a, b, degree = parent[linkage.first], parent[linkage.second], linkage.degree.sum(1) + 1e-100

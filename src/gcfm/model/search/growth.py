@@ -5,11 +5,12 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm import tuning
+from gcfm.blockmodel.borders import merge_unsupported
+from gcfm.blockmodel.sampler import Posterior, Sampler
+from gcfm.clustering import k_means
+from gcfm.clustering.groups import Labels, intersect
 from gcfm.common.progress import Progress
-from gcfm.compute.partition import Labels, intersect
-from gcfm.model import centres, tuning
-from gcfm.model.blockmodel.borders import merge_unsupported
-from gcfm.model.blockmodel.sampler import Posterior, Sampler
 from gcfm.model.learner import Learner
 
 
@@ -21,7 +22,7 @@ def grow(learner: Learner, report: Progress) -> tuple[Sampler, Posterior]:
     n_seeds = max(2 * informative + 4, min(tuning.LEAST_SEEDS, graph.n_nodes // 16))
     crowded = informative == learner.model.width  # every dimension is in use, so there are more communities than that
     n_seeds = max(n_seeds, crowded * int(graph.n_nodes**0.5))
-    seeds = centres.k_means(learner.z, min(n_seeds, graph.n_nodes // 3))
+    seeds = k_means.bisecting(learner.z, min(n_seeds, graph.n_nodes // 3))
     posterior = _settle(intersect(graph.component, seeds), sampler)
 
     # When most of the seeds or of the splits have held, many communities are still to come: split into four.
@@ -29,9 +30,9 @@ def grow(learner: Learner, report: Progress) -> tuple[Sampler, Posterior]:
     untried, triangles = np.ones(graph.n_nodes, bool), sampler.triangles(posterior).z
     while not done:
         report("Splitting and merging", 0.6 - to_go)
-        proposed = centres.split(learner.z, posterior.labels, among=untried)
+        proposed = k_means.split(learner.z, posterior.labels, among=untried)
         if hurry and 8 * proposed.max() < graph.n_nodes:
-            proposed = centres.split(learner.z, proposed, among=untried)
+            proposed = k_means.split(learner.z, proposed, among=untried)
         earlier, posterior = posterior, _settle(proposed, sampler, posterior.k)
         before, untried = earlier.k, _changed(earlier.labels, posterior.labels)
         done = posterior.k - before <= tuning.SETTLED * max(before - graph.component.max(), 0)

@@ -11,13 +11,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from gcfm.compute.partition import effective_number, indicator, roots
+from gcfm import tuning
+from gcfm.blockmodel.sampler import Posterior, Sampler
+from gcfm.blockmodel.sweep import Table
+from gcfm.clustering.groups import effective_number, indicator, roots
 from gcfm.compute.rows import blocks, each
-from gcfm.methods.options import Options
-from gcfm.model import tuning
+from gcfm.methods import Options
 from gcfm.model.attributes import Attributes, AttributeVote
-from gcfm.model.blockmodel.sampler import Posterior, Sampler
-from gcfm.model.blockmodel.sweep import Table
 from gcfm.model.learner import Learner
 from gcfm.model.search.choice import Choice, Evidence
 from gcfm.model.search.constraints import Fixed, filled

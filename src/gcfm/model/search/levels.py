@@ -7,16 +7,16 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 from scipy.special import entr
 
+from gcfm.blockmodel.borders import border_cost, naming_cost
+from gcfm.blockmodel.counts import Totals
+from gcfm.blockmodel.dendrogram import Dendrogram, Linkage
+from gcfm.blockmodel.graph import LayerWeights
+from gcfm.blockmodel.likelihood import Beta, Likelihood
+from gcfm.blockmodel.sampler import Posterior, Sampler
+from gcfm.clustering.groups import Labels, indicator, intersect
 from gcfm.compute.parallel import kernel
-from gcfm.compute.partition import Labels, indicator, intersect
-from gcfm.model.blockmodel.borders import border_cost, naming_cost
-from gcfm.model.blockmodel.counts import Totals
-from gcfm.model.blockmodel.dendrogram import Dendrogram, Linkage
-from gcfm.model.blockmodel.likelihood import Beta, Likelihood
-from gcfm.model.blockmodel.sampler import Posterior, Sampler
-from gcfm.model.graph import LayerWeights
-from gcfm.result.hierarchy import Hierarchy
-from gcfm.result.shares import likeliest
+from gcfm.core.hierarchy import Hierarchy
+from gcfm.core.memberships import likeliest
 
 
 def build_hierarchy(

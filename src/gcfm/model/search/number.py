@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from gcfm.compute.partition import Labels, compact, indicator, parents
-from gcfm.model import centres, tuning
-from gcfm.model.blockmodel.borders import naming_cost
-from gcfm.model.blockmodel.dendrogram import Dendrogram, Linkage
-from gcfm.model.blockmodel.sampler import Sampler
-from gcfm.model.graph import LayerWeights
+from gcfm import tuning
+from gcfm.blockmodel.borders import naming_cost
+from gcfm.blockmodel.dendrogram import Dendrogram, Linkage
+from gcfm.blockmodel.graph import LayerWeights
+from gcfm.blockmodel.sampler import Sampler
+from gcfm.clustering import k_means
+from gcfm.clustering.groups import Labels, compact, indicator, parents
 from gcfm.model.search.constraints import Fixed, filled
 
 
@@ -27,7 +28,7 @@ def exactly(
         labels = _largest(k, dendrogram.with_groups(k, least)[labels], z, fixed.nodes)
     while (missing := k - labels.max() - 1) > 0:
         # The splits that come closest to being supported go first.
-        halves = centres.split(z, labels)
+        halves = k_means.split(z, labels)
         parent, new = parents(halves, labels), np.arange(labels.max() + 1, halves.max() + 1)
         pairs, model = np.column_stack([parent[new], new]), sampler.fit(halves)
         merit = model.separation(pairs, sampler.border_beta) / naming_cost(model.counts.size[pairs])
@@ -42,7 +43,7 @@ def _largest(k: int, labels: Labels, z: Tensor, kept: NDArray) -> Labels:
     size = np.bincount(labels)
     size[labels[kept]] = len(labels)
     largest = np.argsort(-size, kind="stable")[:k]
-    means = centres.means(z, indicator(labels))
-    into = centres.nearest(means, means[largest.tolist()])
+    means = k_means.means(z, indicator(labels))
+    into = k_means.nearest(means, means[largest.tolist()])
     into[largest] = np.arange(k)
     return into[labels]

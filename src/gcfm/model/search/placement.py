@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from torch.nn.functional import normalize
 
-from gcfm.compute.partition import indicator
-from gcfm.methods.options import Options
-from gcfm.model import centres
-from gcfm.model.search import Communities
+from gcfm.clustering import k_means
+from gcfm.clustering.groups import indicator
+from gcfm.core.hierarchy import Hierarchy
+from gcfm.core.memberships import likeliest
+from gcfm.methods import Options
 from gcfm.model.search.last_round import likeliest_few
-from gcfm.result.hierarchy import Hierarchy
-from gcfm.result.shares import likeliest
+from gcfm.model.search.pipeline import Communities
 
 
 def place_all(
@@ -51,5 +51,5 @@ def place_all(
     largest = likeliest(sp.csr_array(indicator(found.labels).T @ indicator(hierarchy.leaf)))
     leaves = sp.vstack([hierarchy.membership, added @ indicator(largest, hierarchy.membership.shape[1])], "csr")
     hierarchy = replace(hierarchy, leaf=np.append(hierarchy.leaf, largest[labels])[order], membership=leaves[order])
-    z = torch.cat([z, normalize(centres.means(z, found.membership), dim=1)[labels]])
+    z = torch.cat([z, normalize(k_means.means(z, found.membership), dim=1)[labels]])
     return placed[order], sp.vstack([found.membership, added], "csr")[order], z.cpu().numpy()[order], hierarchy

@@ -9,15 +9,15 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm import tuning
+from gcfm.blockmodel.counts import Counts
+from gcfm.blockmodel.edges import Edges
+from gcfm.blockmodel.graph import Graph
+from gcfm.clustering.groups import Labels
+from gcfm.clustering.leiden import moved, one_pass
+from gcfm.clustering.modularity_matrix import ModularityMatrix
 from gcfm.compute.parallel import spread
-from gcfm.compute.partition import Labels
 from gcfm.measures import ami
-from gcfm.methods.louvain import moved, one_pass
-from gcfm.methods.modularity_matrix import ModularityMatrix
-from gcfm.model import tuning
-from gcfm.model.blockmodel.counts import Counts
-from gcfm.model.edges import Edges
-from gcfm.model.graph import Graph
 from gcfm.model.learner import Learner
 from gcfm.model.search.contrast import Contrast
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from gcfm import tuning
 from gcfm.common.text import counted
-from gcfm.methods.options import Options
-from gcfm.model import tuning
+from gcfm.core.partition import Strength
+from gcfm.methods import Options
 from gcfm.model.search.choice import Choice, Evidence
-from gcfm.result import Strength
 
 _NONE = "No community structure: no grouping explains the edges better than the nodes' degrees do."
 _TO_TRY = "Try other layers or node attributes, or give a number of communities to get the best split there is."

@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 from joblib import cpu_count
 
 from gcfm.common.checks import whole_number
+from gcfm.compute import memory
+from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
-from gcfm.methods import memory
-from gcfm.methods.options import Options
-from gcfm.multiplex import Multiplex
+from gcfm.methods import Options
 from gcfm.runs.executors import cluster
 from gcfm.runs.executors.local import LocalWorkers
 

@@ -1,0 +1,91 @@
+"""The way from a network to a result, for the baselines and for GCFM as published."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from gcfm.baselines.layer_matrices import Layers
+from gcfm.common.progress import Progress
+from gcfm.compute.parallel import on_compile, thread_budget
+from gcfm.core.multiplex import Multiplex
+from gcfm.errors import InputError
+from gcfm.methods import Options
+from gcfm.result import Result
+
+# OpenMP's threads do not survive a fork, and scikit-learn and PyTorch would wait for them forever in the child.
+_LOADED_IN = os.getpid()
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """A method's answer for the nodes and layers of a `Layers`. None stands for what the method does not learn."""
+
+    membership: sp.csr_array
+    verdict: str
+    losses: dict[str, list[float]] = field(default_factory=dict)
+    embedding: NDArray | None = None
+    layer_weights: NDArray | None = None
+    chosen: dict[str, float | bool] = field(default_factory=dict)  # what settings left at "auto" came to
+
+
+class LayerwiseMethod(ABC):
+    """A `gcfm.methods.Method` that works on `Layers`. None of them tests whether there is any structure to find."""
+
+    name: ClassVar[str]
+    needs_k: ClassVar[bool]
+    accepts: ClassVar[frozenset[str]]
+    signed: ClassVar[bool] = False
+
+    @abstractmethod
+    def fit(self, layers: Layers, options: Options, rng: np.random.Generator) -> Found:
+        """The method itself."""
+
+    def run(self, network: Multiplex, options: Options) -> Result:
+        """Find the communities of a network, with options that `gcfm.detect` has checked against it."""
+        options.report("Preparing the layers", 0.0)
+        layers = Layers.of(network, options)
+        for layer in layers:
+            if not self.signed and network.layers[layer.index].signed:
+                raise InputError(
+                    f"the method {self.name} cannot use negative weights, which layer "
+                    f"{network.layer_names[layer.index]!r} has; gcfm, pmm and genlouvain can"
+                )
+        with thread_budget(options.threads if os.getpid() == _LOADED_IN else 1), on_compile(options.report):
+            found = self.fit(layers, options, np.random.default_rng(options.seed))
+
+        weights = np.zeros(network.n_layers)
+        weights[[layer.index for layer in layers]] = (
+            [layer.weight for layer in layers] if found.layer_weights is None else found.layer_weights
+        )
+        return Result.from_membership(
+            network,
+            layers.placed,
+            found.membership,
+            np.empty((layers.n_nodes, 0)) if found.embedding is None else unit_rows(found.embedding),
+            weights,
+            has_structure=None,
+            verdict=found.verdict,
+            losses=found.losses,
+            method=self.name,
+            seed=options.seed,
+            settings=found.chosen,
+        )
+
+
+def stage(report: Progress, name: str, number: int, total: int) -> Callable[[float], None]:
+    """Reports how much is done of one of `total` equal stages, which together are nine tenths of the job."""
+    return lambda done: report(name, 0.9 * (number + done) / total)
+
+
+def unit_rows(points: NDArray) -> NDArray:
+    """Rows scaled to length 1. Zero rows stay zero."""
+    length = np.sqrt(np.einsum("ij,ij->i", points, points, dtype=np.float64))
+    return points / np.maximum(length, 1e-30).astype(points.dtype)[:, None]

@@ -1,0 +1,268 @@
+"""The initial encoding that all layers share, and the first estimate of how much each layer counts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import scipy.sparse as sp
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from gcfm import tuning
+from gcfm.blockmodel.edges import Edges
+from gcfm.blockmodel.graph import Graph, LayerWeights
+from gcfm.compute import rows
+from gcfm.compute.sparse import COMPACT, SparseMatrix
+
+_LEAST: LayerWeights = np.array([[tuning.LEAST_LAYER_WEIGHT], [0]])
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """X, nodes x width, and what the hidden edges say of it.
+
+    Attributes
+    ----------
+    layer_weights
+        How much an edge of each layer counts, relative to the other layers.
+    dissenting
+        The layers whose edges X does not predict.
+    contrary
+        The same layers if they have a structure of their own; none if they are noise.
+    direction_z, z_score
+        By how many standard errors each direction, and the leading ones together, predict hidden edges.
+    """
+
+    x: Tensor
+    layer_weights: LayerWeights
+    dissenting: NDArray[np.bool_]
+    contrary: NDArray[np.bool_]
+    direction_z: NDArray[np.float64]
+    z_score: float
+
+    @property
+    def significant(self) -> bool:
+        return self.z_score > tuning.SIGNIFICANT
+
+    def directions_above(self, z: float) -> int:
+        return int(np.count_nonzero(self.direction_z > z))
+
+
+def hide(edges: Edges, rng: np.random.Generator) -> tuple[Edges, Edges]:
+    """Split edges into seen and hidden ones. A pair is hidden in all layers or none, so no layer gives it away."""
+    share = min(tuning.HIDDEN_SHARE, tuning.MOST_HIDDEN / len(edges))
+    a, b = rng.integers(0, 2**32, (2, edges.n_nodes), dtype=np.uint32)
+    scrambled = (b[edges.source] + b[edges.target]) * (a[edges.source] ^ a[edges.target] | np.uint32(1))
+    hidden = scrambled < np.uint32(share * 2**32)
+    hidden &= not hidden.all()
+    return edges[~hidden], edges[hidden]
+
+
+def encode(
+    seen: Graph,
+    hidden: Edges,
+    heard: NDArray[np.bool_] | None,
+    width: int,
+    rng: np.random.Generator,
+    device: torch.device,
+) -> Encoding:
+    """Encode the structure that most layers share.
+
+    All layers start with an equal say. Noise can drown a few good layers that way, and one strong layer can outshout
+    several weak ones, so in those two cases other starts are tried. If it is known which layers are to be `heard`,
+    those keep an equal say.
+    """
+
+    def attempt(graph: Graph, edges: Edges, start: NDArray, learn: bool = True) -> Encoding:
+        return _iterate(graph, edges, start * graph.equal_weights, learn, width, rng, device)
+
+    def alone(layers: NDArray) -> Encoding:
+        part, held = (edges[layers[edges.layer]] for edges in (seen.edges, hidden))
+        return attempt(Graph(part), held, np.ones(seen.n_layers))
+
+    if heard is not None:
+        return replace(
+            attempt(seen, hidden, np.maximum(heard, tuning.LEAST_LAYER_WEIGHT), learn=False), contrary=~heard
+        )
+    best = attempt(seen, hidden, np.ones(seen.n_layers))
+    if not best.significant and seen.n_layers > 1:
+        # A layer is tested alone only if it has the edges to pass, which also keeps the cost linear in them.
+        able = np.flatnonzero(seen.volume > 2 * seen.n_nodes)
+        good = [s for s in able if alone(np.arange(seen.n_layers) == s).significant]
+        start = np.where(np.isin(np.arange(seen.n_layers), good), 1, tuning.LEAST_LAYER_WEIGHT)
+        second = attempt(seen, hidden, start if good else 1 + seen.mean_degree)
+        # The best of several tries has to clear a higher bar.
+        second = replace(second, z_score=np.sqrt(max(second.z_score**2 - 2 * np.log(len(able) + 2), 0)))
+        best = max(best, second, key=lambda encoding: encoding.z_score)
+
+    others = best.dissenting & (seen.volume > 0)
+    if not others.any() or not (theirs := alone(others)).significant:
+        return best
+    camp = others & ~theirs.dissenting
+    if camp.sum() <= (~best.dissenting).sum():
+        return replace(best, contrary=others)
+    weights = np.where(camp, theirs.layer_weights, _LEAST)
+    return replace(theirs, layer_weights=weights, dissenting=~camp, contrary=~best.dissenting)
+
+
+def _iterate(
+    seen: Graph,
+    hidden: Edges,
+    weights: LayerWeights,
+    learn: bool,
+    width: int,
+    rng: np.random.Generator,
+    device: torch.device,
+) -> Encoding:
+    """The leading directions of the weighted sum of the layers, found in turn with the weights."""
+    width = min(width, max(4, seen.n_nodes // 4))
+    y, floor = torch.as_tensor(rng.random((seen.n_nodes, width), np.float32), device=device).sub_(0.5), None
+    dissenting = np.zeros(seen.n_layers, bool)
+    for _ in range(tuning.ROUNDS):
+        y, values = _leading_directions(seen, weights, y, floor)
+        floor = float(values[-1])
+        test = _HiddenTest(y, hidden, weights)
+        if (
+            learn
+            and test.z_score > tuning.SIGNIFICANT - 1
+            and (estimate := test.layer_weights(seen.equal_weights)) is not None
+        ):
+            weights, dissenting = estimate, estimate.max(0) < tuning.DISSENT
+    x = y.mul_((values / values.abs().max().clamp(min=1e-9)).clamp(min=0.01).float())
+    x *= x.numel() ** 0.5 / torch.linalg.vector_norm(x)
+    return Encoding(x, weights, dissenting, np.zeros_like(dissenting), test.direction_z, test.z_score)
+
+
+def _leading_directions(graph: Graph, weights: LayerWeights, y: Tensor, floor: float | None) -> tuple[Tensor, Tensor]:
+    """One round of Chebyshev-filtered subspace iteration on (A - d d^T / 2m) y = value (d + mean d) y.
+
+    The added mean degree stops leaves and small pieces from capturing the spectrum. The filter damps the noise bulk,
+    up to `floor`, the last round's smallest value. Negative layers enter A with a minus, and have a chance term of
+    their own. Returns directions and values, largest first, and overwrites `y`.
+    """
+    signs = np.unique(graph.sign[graph.volume > 0])
+    flat = graph.flatten(weights)
+    degree = np.column_stack([graph.degree(weights[0] * (graph.sign == sign)) for sign in signs])
+    soft = degree.sum(1) + (graph.degree(weights[1]) if weights[1].any() else 0)
+    soft += soft.mean()
+    columns = degree, degree * (signs / degree.sum(0)), soft[:, None]
+    d, chance, mass = (torch.as_tensor(v, dtype=torch.float32, device=y.device) for v in columns)
+    matrix = SparseMatrix(flat.indptr, flat.indices, flat.data, y.device, COMPACT)
+
+    bulk = 2 * np.sqrt(np.square(flat.data).sum() / len(soft)) / soft.mean()
+    # A narrower band than this would amplify the first directions beyond what single precision can tell apart.
+    low = -max(bulk, 0.15)
+    high = min(0.8 * bulk, 0.3) if floor is None else np.clip(floor, 0, bulk)
+    centre, radius = float(high + low) / 2, float(high - low) / 2
+
+    # The filter's latest two terms take turns in two tables, each with a compact copy to gather from.
+    terms, copies = [y, rows.empty(len(y), y)], [rows.empty(len(y), y, COMPACT) for _ in range(2)]
+
+    def store(part: slice, turn: int) -> Tensor:
+        copies[turn][part] = terms[turn][part]
+        return (d[part].T @ terms[turn][part]).double()
+
+    def product(part: slice, turn: int, along: Tensor) -> Tensor:
+        return matrix.times(copies[turn], part).float().addmm_(chance[part], along, alpha=-1)
+
+    def advance(part: slice, step: int, along: Tensor) -> Tensor:
+        now, then, factor = step % 2, 1 - step % 2, (2 if step else 1) / radius
+        new = product(part, now, along).div_(mass[part] / factor).sub_(terms[now][part], alpha=factor * centre)
+        terms[then][part] = new.sub_(terms[then][part]) if step else new
+        return store(part, then)
+
+    def total(function: Callable[[slice], Tensor]) -> Tensor:
+        return torch.stack(rows.each(function, matrix.blocks)).sum(0)
+
+    along, last = total(partial(store, turn=0)).float(), tuning.FILTER_DEGREE % 2
+    for step in range(tuning.FILTER_DEGREE):
+        along = total(partial(advance, step=step, along=along)).float()
+    y = terms[last]
+    gram, action = total(
+        lambda part: (y[part].T @ torch.cat([y[part] * mass[part], product(part, last, along)], 1)).double()
+    ).chunk(2, 1)
+
+    lengths, basis = torch.linalg.eigh(gram)
+    independent = lengths > 1e-6 * lengths[-1]
+    basis = basis[:, independent] / lengths[independent].sqrt()
+    values, turn = torch.linalg.eigh(basis.T @ (action + action.T) @ basis / 2)
+    turn = ((basis @ turn).flip(1) * soft.sum() ** 0.5).float()
+    out = rows.empty(len(y), turn)
+    rows.each(lambda part: torch.mm(y[part], turn, out=out[part]), matrix.blocks)
+    return out, values.flip(0)
+
+
+class _HiddenTest:
+    """How strongly the directions correlate across the hidden edges.
+
+    A weighted edge is observed twice, as `LayerWeights` has two rows: for being there, and in proportion to its score.
+    """
+
+    def __init__(self, y: Tensor, hidden: Edges, weights: LayerWeights) -> None:
+        scored = np.flatnonzero(hidden.score)
+        row = np.append(hidden.layer, hidden.layer[scored] + hidden.n_layers)
+        factor = np.append((hidden.sign * hidden.room)[hidden.layer], (hidden.score / hidden.count)[scored])
+        hidden, self.count = hidden[np.append(np.arange(len(hidden)), scored)], np.bincount(row, minlength=weights.size)
+        self.u, self.v = (
+            y.index_select(0, torch.as_tensor(ends, device=y.device)).cpu() for ends in (hidden.source, hidden.target)
+        )
+        for u, v in zip(self.u.split(self.count.tolist()), self.v.split(self.count.tolist()), strict=True):
+            mean = (u + v).sum(0) / max(2 * len(u), 1)
+            u -= mean
+            v -= mean
+        self.v *= torch.from_numpy(factor).float()[:, None]
+
+        # A pair that is linked in several layers is one observation.
+        pairs, pair = np.unique(hidden.pair, return_inverse=True)
+        counts = (weights.ravel()[row] * hidden.count).astype(np.float32)
+        by_pair = sp.csr_array((counts, (pair, np.arange(len(hidden)))), shape=(len(pairs), len(hidden)))
+        products = by_pair @ (self.u * self.v).numpy()
+        self.direction_z = _z(products)
+        self.z_score = float(max(self.direction_z.max(), _z(torch.from_numpy(products).cumsum_(1).numpy()).max()))
+
+    def layer_weights(self, equal: LayerWeights) -> LayerWeights | None:
+        """Each layer's correlation along the directions that the *other* layers show, so that a majority wins.
+
+        A layer vouches for itself only if no two layers clearly agree. Estimates are shrunk to their mean as far as
+        they are uncertain. None if there is nothing to go by.
+        """
+
+        # Whole matrices, not their diagonals: where two structures are about as strong, the directions mix them.
+        def moments(part: slice) -> Tensor:
+            u, v = self.u[part], self.v[part]
+            return torch.stack([u.T @ v, u.T @ u + v.T @ v, (u * u).T @ (v * v)])
+
+        observed = np.flatnonzero(self.count > 1)
+        if not len(observed):
+            return None
+        count, ends, (kind, layer) = self.count[observed], self.count.cumsum(), np.divmod(observed, equal.shape[1])
+        parts = [slice(end - size, end) for end, size in zip(ends[observed].tolist(), count.tolist(), strict=True)]
+        covariance, variance, noise = torch.stack(rows.each(moments, parts)).double().numpy().swapaxes(0, 1)
+        reliable = 1 - 1 / np.maximum(self.direction_z, 1) ** 2
+        shown = np.zeros((equal.shape[1], *covariance.shape[1:]))
+        np.add.at(shown, layer, equal[kind, layer, None, None] * (covariance + covariance.swapaxes(1, 2)))
+        by_others = np.outer(reliable, reliable) * (shown.sum(0) - shown[layer])
+        for shared in by_others, np.diag(reliable * np.maximum(shown.sum(0).diagonal(), 0)):
+            scale = (variance * shared).sum((1, 2)) / 2
+            known = scale > 0
+            correlation = (covariance * shared).sum((1, 2))[known] / scale[known]
+            error = np.maximum((noise * shared**2).sum((1, 2))[known] / scale[known] ** 2, 1e-6)
+            if len(np.unique(layer[known][correlation > (tuning.SIGNIFICANT - 1) * np.sqrt(error)])) >= 2:
+                break
+        estimate = np.zeros(equal.shape)
+        for row in np.unique(kind[known]):
+            own, sizes = kind[known] == row, count[known & (kind == row)]
+            estimate[row] = pooled = np.average(correlation[own], weights=sizes)
+            spread = max(0, np.average((correlation[own] - pooled) ** 2 - error[own], weights=sizes))
+            estimate[row, layer[known][own]] += (correlation[own] - pooled) * spread / (spread + error[own])
+        estimate *= equal > 0
+        return np.maximum(estimate / estimate.max(), _LEAST) if estimate.max() > 0 else None
+
+
+def _z(observations: NDArray) -> NDArray:
+    """Each column's sum in standard errors, if its mean were zero."""
+    return observations.sum(0) / (np.sqrt(np.einsum("ij,ij->j", observations, observations)) + 1e-12)

@@ -1,0 +1,273 @@
+"""One Gibbs sweep: each node in turn draws a community, on the votes of its neighbours in every layer.
+
+With the tables of `Votes`, the log-odds of community c for node i are
+
+    log size_c + log prior_ic + sum_s discount_is (votes_s - expected_s + activity_is per_activity[c, s])
+    votes_s    = sum_(j in c) A_ijs per_edge[s, c] + score_ijs per_score[s, c]
+    expected_s = per_stub[c, s] (sum_(j in c, j != i) stubs_s(i, j) + stubs_s(i, i) / 2)
+
+and likewise for the members of c's partners. Only the communities that get a vote are scored. One more, that of a
+random node, stands in for all the others, which keeps the draw exact at a cost that does not grow with their number.
+
+A node that is all but certain of its community rests until one of its neighbours moves.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcfm.blockmodel.graph import Graph
+from gcfm.blockmodel.likelihood import Votes
+from gcfm.clustering.groups import Labels, members
+from gcfm.compute.parallel import helper, kernel, spread
+from gcfm.compute.prefetch import look_ahead
+
+# A few communities per node and a number for each, as two arrays of nodes x slots. Free slots hold community -1.
+Table = tuple[NDArray[np.int32], NDArray[np.float32]]
+
+_BATCH_EDGES = 30_000  # enough to share between threads
+_NODE_EDGES = 16  # what a visit costs beside its edges
+_DOUBTLESS = 1e-4  # the odds of all other communities together, below which a node rests
+_NO_VOTE = 2  # marks a community that is listed as an option, but has had no vote
+_NEGLIGIBLE = -10.0  # log-odds against the best community below which another is not drawn
+
+
+def new_table(n_nodes: int, slots: int) -> Table:
+    return np.full((n_nodes, slots), -1, np.int32), np.zeros((n_nodes, slots), np.float32)
+
+
+class Chain(NamedTuple):
+    """The state of a draw: each node's label, the one that it found likeliest, and whether it rests."""
+
+    labels: Labels
+    favourite: Labels
+    resting: NDArray[np.bool_]
+
+    @classmethod
+    def at(cls, start: Labels) -> Chain:
+        return cls(start.copy(), start.copy(), np.zeros(len(start), bool))
+
+
+class Sweeper:
+    """Visits the nodes colour by colour. Nodes of one colour share no edge, so threads can draw them together."""
+
+    def __init__(self, graph: Graph, rng: np.random.Generator) -> None:
+        self.graph, self.rng = graph, rng
+        self.order, start = members(graph.colour, graph.colour.max() + 1)
+        ends = np.concatenate([[0], np.cumsum(np.diff(graph.node_start)[self.order] + _NODE_EDGES)])
+        # A batch sees the communities' volumes as they were at its start, so it must be a small share of the nodes.
+        most = max(1, graph.n_nodes // 16)
+        self.batches: list[tuple[int, int, int]] = []
+        self.rest = 0
+        for low, high in pairwise(start.tolist()):
+            pieces = -((low - high) // most)
+            if ends[high] - ends[low] < _BATCH_EDGES * pieces:
+                break
+            cuts = np.linspace(low, high, pieces + 1).astype(int).tolist()
+            self.batches += [(a, b, int(ends[b] - ends[a])) for a, b in pairwise(cuts)]
+            self.rest = high
+
+    def sweep(
+        self, chain: Chain, votes: Votes, discount: NDArray, region: NDArray, log_prior: Table, record: Table
+    ) -> float:
+        """Redraw the labels, and add the probabilities to `record`. Returns the share of nodes that changed their mind.
+
+        `discount` has a value for each copy. No node takes a community from outside its `region`.
+        """
+        graph, n, labels, (k, n_layers) = self.graph, self.graph.n_nodes, chain.labels, votes.per_stub.shape
+        lists, more = graph.arrays, (graph.copy_flow, graph.copy_activity, graph.score, discount)
+        stubs = graph.copy_flow, votes.per_stub, *votes.affinities[:2], votes.affine_per_stub
+        affine = (np.diff(votes.affinities.start).reshape(k, n_layers).T > 0).copy()
+        tables = votes.per_edge, votes.per_score, votes.per_activity, affine, votes.affine_per_edge
+        crowd, size = _crowding(labels, lists, stubs), np.bincount(labels, minlength=k)
+        log_size = np.log(np.maximum([size, size - 1], 1e-3) / n)
+
+        before, favourite, stranger = labels.copy(), chain.favourite.copy(), self.rng.integers(0, n, n, np.int32)
+        chance = before, stranger, region, self.rng.random(n)
+        # The charge for expected edges can only lower an option, unless some of them are negative.
+        negligible = _NEGLIGIBLE if graph.sign.min() > 0 else -np.inf
+        shared = self.order, tuple(chain), chance, log_size, negligible, crowd, log_prior, record
+        for low, high, edges in self.batches:
+            spread(_visit, low, high, edges, False, *shared, lists, more, stubs, tables)
+            _settle(self.order[low:high], before, labels, crowd, lists, stubs)
+        _visit(self.rest, n, True, *shared, lists, more, stubs, tables)
+        return np.count_nonzero(favourite != chain.favourite) / n
+
+
+@helper
+def _add(crowd: NDArray, c: int, s: int, degree: float, flow: float, stubs: tuple) -> None:
+    """`crowd` holds what a unit of degree and one of flow are charged in each community and layer."""
+    _, per_stub, start, partner, affine_per_stub = stubs
+    crowd[c, s, 0] += degree * per_stub[c, s]
+    crowd[c, s, 1] += flow * per_stub[c, s]
+    for t in range(start[c * crowd.shape[1] + s], start[c * crowd.shape[1] + s + 1]):
+        crowd[partner[t], s, 0] += degree * affine_per_stub[t]
+        crowd[partner[t], s, 1] += flow * affine_per_stub[t]
+
+
+@kernel
+def _crowding(labels: NDArray, lists: tuple, stubs: tuple) -> NDArray[np.float64]:
+    (copy_start, copy_layer, copy_degree), flow = lists[:3], stubs[0]
+    totals, crowd = np.zeros((*stubs[1].shape, 2)), np.zeros((*stubs[1].shape, 2))
+    for i in range(len(labels)):
+        for c in range(copy_start[i], copy_start[i + 1]):
+            totals[labels[i], copy_layer[c], 0] += copy_degree[c]
+            totals[labels[i], copy_layer[c], 1] += flow[c]
+    for c, s in np.ndindex(stubs[1].shape):
+        _add(crowd, c, s, totals[c, s, 0], totals[c, s, 1], stubs)
+    return crowd
+
+
+@helper
+def _move(i: int, old: int, new: int, crowd: NDArray, lists: tuple, stubs: tuple) -> None:
+    copy_start, copy_layer, copy_degree = lists[:3]
+    for c in range(copy_start[i], copy_start[i + 1]):
+        degree, flow = np.float64(copy_degree[c]), np.float64(stubs[0][c])
+        _add(crowd, np.intp(old), np.intp(copy_layer[c]), -degree, -flow, stubs)
+        _add(crowd, np.intp(new), np.intp(copy_layer[c]), degree, flow, stubs)
+
+
+@kernel
+def _settle(nodes: NDArray, before: NDArray, labels: NDArray, crowd: NDArray, lists: tuple, stubs: tuple) -> None:
+    for i in nodes:
+        if before[i] != labels[i]:
+            _move(i, before[i], labels[i], crowd, lists, stubs)
+
+
+@kernel
+def _visit(
+    low: int,
+    high: int,
+    live: bool,
+    order: NDArray,
+    chain: tuple,
+    chance: tuple,
+    log_size: NDArray,
+    negligible: float,
+    crowd: NDArray,
+    log_prior: tuple,
+    record: tuple,
+    lists: tuple,
+    more: tuple,
+    stubs: tuple,
+    tables: tuple,
+) -> None:
+    copy_start, copy_layer, copy_degree, edge_start, neighbour, count = lists
+    flow, activity, edge_score, discount = more
+    _, per_stub, affine_start, partner, affine_per_stub = stubs
+    per_edge, per_score, per_activity, affine, affine_per_edge = tables
+    (labels, favourite, resting), (before, stranger, region, luck) = chain, chance
+    (prior_for, prior), (recorded, mass) = log_prior, record
+    k, n_layers = per_stub.shape
+    tally, seen, listed = np.zeros(k), np.empty(k + 1, np.int32), np.zeros(k, np.uint8)
+    score, options, odds = np.zeros(k), np.empty(k + 1, np.int32), np.empty(k)
+    for position in range(low, high):
+        i = order[position]
+        if resting[i]:
+            if mass.shape[1]:
+                _record(recorded, mass, i, labels[i], 1.0)
+            continue
+        look_ahead(order, position, lists, (flow, activity, discount))
+        old, first, stop = labels[i], copy_start[i], copy_start[i + 1]
+
+        # Collect the votes. A community is always written to the list of options, and kept only if it is new, which
+        # spares a branch. The node's own comes first, since it is likely to rule most others out.
+        options[0], listed[old], n_options = old, _NO_VOTE, 1
+        for slot in range(prior_for.shape[1]):
+            a = options[n_options] = prior_for[i, slot]
+            n_options, listed[a] = n_options + (not listed[a]), True
+            score[a] += prior[i, slot]
+        for c in range(first, stop):
+            s, heed, n_seen = copy_layer[c], np.float64(discount[c]), 0
+            entries = range(np.uint32(edge_start[c]), np.uint32(edge_start[c + 1]))
+            for e in entries:
+                b = np.uint32(labels[np.uint32(neighbour[e])])  # an unsigned index cannot count from the end
+                options[np.uint32(n_options)] = b
+                n_options, listed[b] = n_options + (not listed[b]), True
+                score[b] += heed * count[e] * per_edge[np.uint32(s), b]
+            if len(edge_score):
+                for e in entries:
+                    b = np.uint32(labels[np.uint32(neighbour[e])])
+                    score[b] += heed * edge_score[e] * per_score[np.uint32(s), b]
+            if len(partner):
+                for e in entries:
+                    b = seen[n_seen] = np.uint32(labels[np.uint32(neighbour[e])])
+                    n_seen += affine[s, b] and tally[b] == 0
+                    tally[b] += count[e] * affine[s, b]
+            for v in range(n_seen):
+                row = seen[v] * n_layers + s
+                for t in range(affine_start[row], affine_start[row + 1]):
+                    a = options[n_options] = partner[t]
+                    n_options, listed[a] = n_options + (not listed[a]), True
+                    score[a] += heed * tally[seen[v]] * affine_per_edge[t]
+                tally[seen[v]] = 0
+        stands_in = before[stranger[i]]
+        if listed[old] == _NO_VOTE:
+            stands_in = old
+        elif listed[stands_in] or region[stranger[i]] != region[i]:
+            stands_in = -1
+        else:
+            options[n_options], listed[stands_in] = stands_in, True
+            n_options += 1
+
+        # Charge for the edges that each option expects. `crowd` counts the node itself, which is given back first.
+        for c in range(first, stop):
+            s, own = copy_layer[c], discount[c] * (copy_degree[c] ** 2 - flow[c] ** 2)
+            score[old] += own * per_stub[old, s]
+            for t in range(affine_start[old * n_layers + s], affine_start[old * n_layers + s + 1]):
+                score[partner[t]] += (listed[partner[t]] > 0) * own * affine_per_stub[t]
+        best, best_named, n_likely = -np.inf, -np.inf, 0
+        for v in range(n_options):
+            a = np.uint32(options[v])
+            value = score[a] + (0.0 if a == stands_in else log_size[int(a == old), a])
+            score[a], listed[a] = 0.0, False
+            if value - best > negligible:
+                for c in range(np.uint32(first), np.uint32(stop)):
+                    s, degree = np.uint32(copy_layer[c]), copy_degree[c]
+                    half = 0.5 * per_stub[a, s]
+                    expected = degree * (crowd[a, s, 0] + degree * half) - flow[c] * (crowd[a, s, 1] + flow[c] * half)
+                    value += discount[c] * (activity[c] * per_activity[a, s] - expected)
+                best = max(best, value)
+                if value > best_named and a != stands_in:
+                    best_named, favourite[i] = value, a
+                options[n_likely], odds[n_likely] = a, value
+                n_likely += 1
+
+        total, new = 0.0, old
+        for v in range(n_likely):
+            odds[v] = np.exp(odds[v] - best)
+            total += odds[v]
+        left = luck[i] * total
+        for v in range(n_likely):
+            if left >= 0:
+                new = options[v]
+            left -= odds[v]
+            if mass.shape[1] and odds[v] > 1e-3 * total:
+                _record(recorded, mass, i, options[v], odds[v] / total)
+        # The communities with no vote have odds of at most 1 together, unless there are negative edges.
+        resting[i] = total < 1 + _DOUBTLESS and best > -negligible and new == favourite[i]
+        if new != old:
+            labels[i] = new
+            for e in range(np.uint32(edge_start[first]), np.uint32(edge_start[stop])):
+                if resting[np.uint32(neighbour[e])]:  # a needless write would evict the line from other cores' caches
+                    resting[np.uint32(neighbour[e])] = False
+            if live:
+                _move(i, old, new, crowd, lists, stubs)
+
+
+@helper
+def _record(recorded: NDArray, mass: NDArray, i: int, community: int, probability: float) -> None:
+    """Add to a node's running total for a community. If all slots are taken, the weakest may give way."""
+    weakest = 0
+    for slot in range(mass.shape[1]):
+        if recorded[i, slot] == community:
+            mass[i, slot] += probability
+            return
+        if mass[i, slot] < mass[i, weakest]:
+            weakest = slot
+    if probability > mass[i, weakest]:
+        recorded[i, weakest], mass[i, weakest] = community, probability

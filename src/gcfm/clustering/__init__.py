@@ -1,0 +1,1 @@
+"""Classical algorithms on plain arrays: k-means, eigenvectors, the Leiden method, and votes among partitions."""

@@ -1,0 +1,76 @@
+"""Nested communities: the levels above and below the reported one, with the evidence for each."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from gcfm.core.memberships import among
+from gcfm.errors import InputError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hierarchy:
+    """The finest groups, called leaves, and the order in which they join. Level t is what the first t joins leave.
+
+    Attributes
+    ----------
+    leaf
+        Each node's leaf; -1 where the input says nothing of the node.
+    membership
+        Sparse, nodes x leaves: the probability of each.
+    joins
+        Steps x 2: a leaf from each of the two communities that the step joins.
+    resolution
+        For each step, the resolution below which it raises the modularity of the layers as they were weighted.
+    margin
+        For each step, the evidence that its two communities differ, over the cost of telling them apart. Below 1, the
+        edges do not support the border.
+    modularity
+        Of each level, with the layers and their edges weighted as the method did. So it differs from the result's.
+    """
+
+    leaf: NDArray[np.int32]
+    membership: sp.csr_array
+    joins: NDArray[np.int32]
+    resolution: NDArray[np.float64]
+    margin: NDArray[np.float64]
+    modularity: NDArray[np.float64]
+
+    @property
+    def n_communities(self) -> NDArray[np.intp]:
+        """Of each level, from the finest to the coarsest."""
+        return self.membership.shape[1] - np.arange(len(self.joins) + 1)
+
+    @property
+    def levels(self) -> dict[str, NDArray]:
+        """A table with a row per level. Its resolution and margin are those of the level's next join, or NaN."""
+        resolution, margin = (np.append(column, np.nan) for column in (self.resolution, self.margin))
+        return {
+            "n_communities": self.n_communities,
+            "modularity": self.modularity,
+            "resolution": resolution,
+            "margin": margin,
+        }
+
+    def groups(self, n_communities: int) -> NDArray[np.int32]:
+        """Each leaf's community at the level that has this many."""
+        from scipy.sparse.csgraph import connected_components
+
+        most, least = self.n_communities[[0, -1]]
+        if not least <= n_communities <= most:
+            raise InputError(f"the hierarchy has levels of {least:,} to {most:,} communities, not {n_communities:,}")
+        a, b = self.joins[: most - n_communities].T
+        return connected_components(sp.coo_array((np.ones(len(a)), (a, b)), shape=(most, most)), directed=False)[1]
+
+    def spread_over(self, rows: NDArray[np.intp], n_nodes: int) -> Hierarchy:
+        """The same hierarchy among more nodes, of which the present ones are `rows`, in rising order."""
+        leaf = np.full(n_nodes, -1, np.int32)
+        leaf[rows] = self.leaf
+        return replace(self, leaf=leaf, membership=among(n_nodes, rows, self.membership.astype(np.float32, copy=False)))
+
+    def __repr__(self) -> str:
+        return f"Hierarchy({self.n_communities[-1]:,} to {self.n_communities[0]:,} communities)"

@@ -1,0 +1,62 @@
+"""What a method found, as plain data."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from gcfm.core.hierarchy import Hierarchy
+from gcfm.core.multiplex import Multiplex
+from gcfm.core.stability import Stability
+
+Strength = Literal["clear", "weak", "none"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Partition:
+    """The fields of `gcfm.Result`, which describes them. The diagnostics and the saved format need no more."""
+
+    network: Multiplex
+    labels: NDArray[np.intp]
+    confidence: NDArray[np.float64]
+    membership: sp.csr_array
+    embedding: NDArray[np.float32]
+    layer_weights: NDArray[np.float64]
+    modularity: float
+    layer_modularity: NDArray[np.float64]
+    has_structure: bool | None
+    verdict: str
+    losses: Mapping[str, list[float]]
+    method: str
+    seed: int
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    hierarchy: Hierarchy | None = None
+    feature_weight: float | None = None
+    stability: Stability | None = None
+    strength: Strength | None = None
+
+    @property
+    def nodes(self) -> tuple[Hashable, ...]:
+        return self.network.nodes
+
+    @property
+    def layer_names(self) -> tuple[str, ...]:
+        return self.network.layer_names
+
+    @property
+    def n_communities(self) -> int:
+        return int(self.membership.shape[1])
+
+    @property
+    def sizes(self) -> NDArray[np.intp]:
+        """The number of nodes in each community."""
+        return np.bincount(self.labels[self.labels >= 0])
+
+    @property
+    def communities(self) -> list[list[Hashable]]:
+        """The names of each community's nodes, most confident first."""
+        order = np.lexsort((-self.confidence, self.labels))[np.count_nonzero(self.labels < 0) :]
+        return [[self.nodes[i] for i in group] for group in np.split(order, np.cumsum(self.sizes)[:-1])]

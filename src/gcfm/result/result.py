@@ -1,0 +1,256 @@
+"""The result that every method returns."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Iterable
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+from gcfm.common.html import render
+from gcfm.common.optional import require
+from gcfm.common.tables import Table
+from gcfm.common.text import counted
+from gcfm.core.memberships import among, likeliest, siding_with
+from gcfm.core.multiplex import Multiplex
+from gcfm.core.partition import Partition
+from gcfm.diagnostics import overview
+from gcfm.diagnostics.communities import community_table, support_table
+from gcfm.diagnostics.distances import layer_distances
+from gcfm.diagnostics.layers import layer_table
+from gcfm.diagnostics.nodes import node_table, side_table, switch_table
+from gcfm.errors import InputError
+from gcfm.measures.quality import combined, layer_modularity
+from gcfm.result.saving import open_saved, save
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Result(Partition):
+    """Communities, and how far to trust them. Arrays follow the order of `nodes` or of `layer_names`.
+
+    Attributes
+    ----------
+    network
+        The network that was analysed.
+    labels
+        Each node's community, numbered from 0 by falling size; -1 where the input says nothing of the node.
+    confidence
+        The probability of that community; 0 where there is none.
+    membership
+        Sparse, nodes x communities: the probability of each. A row sums to 1, or is empty where the label is -1.
+    embedding
+        Each node's learned vector, of unit length; zero where the label is -1. It has no columns if the method learns
+        none.
+    layer_weights
+        How much one edge of each layer counts, relative to the other layers. They sum to 1.
+    modularity, layer_modularity
+        Of the whole network with no coupling between layers, and of each layer.
+    has_structure
+        False if the network cannot be told from a random one with the same degrees; None if the method does not
+        test this.
+    verdict
+        How the number of communities came about, in words.
+    losses
+        The loss at each training step, by phase.
+    settings
+        The options and the method's own settings, as plain values, for repeating the run.
+    hierarchy
+        Coarser and finer levels, if the method finds any. See `at_level`.
+    feature_weight
+        The attributes' share of the evidence for the communities, from 0 to 1; None if none were given.
+    stability
+        How far the runs behind a consensus agree with it; None for a single run.
+    strength
+        How far the communities stand apart: "clear", "weak" or "none". None if the method does not judge this, and
+        for another level of the hierarchy.
+    """
+
+    @classmethod
+    def from_membership(
+        cls,
+        network: Multiplex,
+        placed: NDArray[np.intp],
+        membership: sp.csr_array,
+        embedding: NDArray,
+        layer_weights: NDArray,
+        **facts: Any,
+    ) -> Result:
+        """Build a result from a method's rows for the `placed` nodes. Communities that no node prefers are dropped."""
+        if (np.diff(placed) < 0).any():
+            order = np.argsort(placed)
+            placed, membership, embedding = placed[order], membership[order], embedding[order]
+        best, n, k = likeliest(membership), network.n_nodes, membership.shape[1]
+        size, first = np.bincount(best, minlength=k), np.full(k, n)
+        np.minimum.at(first, best, np.arange(len(best)))
+        by_size = np.lexsort((first, -size))
+
+        kept = membership[:, by_size[: np.count_nonzero(size)]].astype(np.float64, copy=False)
+        kept.sum_duplicates()
+        own, count = np.argsort(by_size).astype(np.int32)[best], np.diff(kept.indptr)
+        kept.data[kept.indices == np.repeat(own, count)] += 1e-9  # so that no tie can set argmax against the label
+        kept.data /= np.repeat(kept.sum(1), count)
+        labels, confidence, vectors = np.full(n, -1), np.zeros(n), np.zeros((n, embedding.shape[1]), np.float32)
+        labels[placed], vectors[placed] = own, embedding
+        confidence[placed] = np.maximum.reduceat(kept.data, kept.indptr[:-1])
+        membership = among(n, placed, kept)
+        membership.eliminate_zeros()
+        weights = layer_weights / layer_weights.max()
+        by_layer = layer_modularity(network, labels)
+        scores = combined(network, by_layer), by_layer
+        return cls(network, labels, confidence, membership, vectors, weights / weights.sum(), *scores, **facts)
+
+    def at_level(self, n_communities: int) -> Result:
+        """The level of the `hierarchy` that has this many communities, without running again."""
+        if self.hierarchy is None:
+            raise InputError("this result has no hierarchy")
+        groups, placed = self.hierarchy.groups(n_communities), np.flatnonzero(self.labels >= 0)
+        into = sp.csr_array((np.ones(len(groups)), groups, np.arange(len(groups) + 1)))
+        membership = siding_with(groups[self.hierarchy.leaf[placed]], self.hierarchy.membership[placed] @ into)
+        verdict = "The number of communities was chosen from the hierarchy."
+        facts = {name: getattr(self, name) for name in ("has_structure", "losses", "method", "seed")}
+        level = Result.from_membership(
+            self.network, placed, membership, self.embedding[placed], self.layer_weights, verdict=verdict, **facts
+        )
+        settings = {**self.settings, "level": int(n_communities)}
+        judged = self.strength == "none" or np.array_equal(level.labels, self.labels)
+        kept: dict[str, Any] = {"hierarchy": self.hierarchy, "feature_weight": self.feature_weight}
+        return replace(level, settings=settings, strength=self.strength if judged else None, **kept)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A pandas table with the columns node, community and confidence."""
+        columns = {"node": self.nodes, "community": self.labels, "confidence": self.confidence}
+        return require("pandas", "to_frame").DataFrame(columns)
+
+    def layer_table(self) -> Table:
+        """A row for each layer, with a verdict on it. Like all tables here, it is a dict of columns of equal length.
+
+        Returns
+        -------
+        layer, nodes, edges, weight, modularity
+            Its name, its size, and its entries in `layer_weights` and `layer_modularity`.
+        inside, expected
+            The share of its edges that lie inside communities, and that share by chance. Weights are tempered, and a
+            negative edge counts when it lies between communities.
+        support
+            The z-score of the difference, net of what fitting the communities to this layer may have added.
+        structure
+            The z-score against a random layer with the same degrees; NaN where the verdict did not need it.
+        verdict
+            One of `SUPPORTS`, `NOISE`, `OWN` and `UNDECIDED` from `gcfm.diagnostics`, which are short phrases.
+        """
+        return {name: copy(column) for name, column in self._layer_table.items()}
+
+    @cached_property
+    def _layer_table(self) -> Table:
+        return layer_table(self)
+
+    def layer_distances(self) -> NDArray[np.float64]:
+        """Layers x layers: the mean `gcfm.encoding_distance` over the nodes that have an edge in either of the two.
+
+        The encoding is the `embedding`, so two layers are near if they link each node to the same kind of neighbours.
+        The mean is exact for layers of up to 2,000 nodes, and else estimated from at least about that many of each.
+        """
+        return layer_distances(self)
+
+    def community_table(self) -> Table:
+        """A row for each community.
+
+        Returns
+        -------
+        community, nodes, confidence
+            Its number, its size and its members' mean confidence.
+        stability
+            Only for a consensus: see `Stability.community`.
+        inside
+            The share of its members' edges, in all layers, that lead to another member.
+        main_layer
+            The layer that does most to hold it together; None if it has no edge inside.
+        """
+        return community_table(self)
+
+    def support_table(self) -> Table:
+        """Which layers hold each community together: a row for each community and layer in which it has an edge.
+
+        Returns
+        -------
+        community, layer, nodes
+            The last is how many of the members have an edge in the layer.
+        edges, leaving
+            The number of edges between two members, and between a member and another node.
+        inside, expected
+            The share of the members' positive weight that leads to another member, and that share by chance.
+        modularity
+            What the community adds to the layer's modularity.
+        """
+        return support_table(self)
+
+    def node_table(self) -> Table:
+        """A row for each node.
+
+        Returns
+        -------
+        node, community, confidence
+            As in `nodes`, `labels` and `confidence`.
+        runner_up, runner_up_confidence
+            The next likeliest community and its probability; -1 and 0 if no other has any.
+        stability
+            Only for a consensus: see `Stability.node`.
+        """
+        return node_table(self)
+
+    def side_table(self, nodes: Iterable[Hashable] | None = None) -> Table:
+        """Whom the nodes, or only those named, side with: a row for each node and layer in which it has an edge.
+
+        Returns
+        -------
+        node, layer, community
+            The last is the node's own.
+        side
+            The community to which it has the most weight in the layer, in either direction. Its own wins a tie. It is
+            -1 if the weight to none is above 0.
+        share, edges
+            That weight as a share of its positive weight in the layer, and its number of edges there.
+        """
+        return side_table(self, nodes)
+
+    def switch_table(self) -> Table:
+        """The rows of `side_table` in which a node clearly sides with another community, the clearest first.
+
+        That takes two edges and over half of its weight, in a layer that is neither noise nor of a different structure.
+        """
+        return switch_table(self, self._layer_table["verdict"])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write all of this result and its network to one file, whole or not at all, for `gcfm.load` to open.
+
+        The usual extension is ``.gcfm``. Every later release opens the file.
+        """
+        save(self, path)
+
+    def _repr_html_(self) -> str:
+        return render(
+            "result/result.html",
+            result=self,
+            headline=overview.headline(self),
+            communities=overview.largest_communities(self, 12, overview.standing(self, overview.degrees(self.network))),
+            layers=overview.layers_by_weight(self)[:12],
+            verdicts=self._layer_table["verdict"],
+        )
+
+    def __repr__(self) -> str:
+        found = counted(self.n_communities, "community", "communities")
+        found += ", no structure" if self.has_structure is False else ""
+        return f"Result({counted(len(self.nodes), 'node')}, {found}, modularity {self.modularity:.3f})"
+
+
+def load(path: str | os.PathLike[str]) -> Result:
+    """Open a file that `Result.save` wrote, in this release or an earlier one. Nothing in the file can run code."""
+    return Result(**vars(open_saved(path)))
