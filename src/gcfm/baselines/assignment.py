@@ -1,4 +1,4 @@
-"""From scores or votes to each node's shares in the communities."""
+"""From an embedding, scores or votes to each node's shares in the communities."""
 
 from __future__ import annotations
 
@@ -8,18 +8,40 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.baselines.settings import Auto, affordable
+from gcfm.clustering import k_means
 from gcfm.clustering.groups import indicator
+from gcfm.common.progress import Progress
 from gcfm.common.text import counted
+from gcfm.compute.parallel import blocks
 from gcfm.core.memberships import likeliest, siding_with
 
 GIVEN = "The number of communities was given."
 _MOST_CANDIDATES = 8
 
 
-def largest_shares(blocks: Iterable[NDArray]) -> sp.csr_array:
+def clustered(
+    points: NDArray, k: int, restarts: int | Auto, rng: np.random.Generator, report: Progress
+) -> tuple[sp.csr_array, str]:
+    """Memberships and a verdict. The shares are those of the mixture of equal spherical normals that k-means fits."""
+    report("Clustering the embedding", 0.9)
+    points = points - points.mean(0)
+    points /= np.abs(points).max() or 1
+    labels = k_means.best(points, k, rng, affordable(restarts, 4e9, points.size * k, 1, 10) - 1)
+    centres = k_means.means(points, indicator(labels)).astype(np.float64)
+    variance = max(np.square(points - centres[labels]).mean(), 1e-12)
+
+    def likelihood(rows: NDArray) -> NDArray:
+        log = (rows @ centres.T - np.square(centres).sum(1) / 2) / variance
+        return np.exp(np.maximum(log - log.max(1, keepdims=True), -50))
+
+    return exactly(largest_shares(likelihood(points[part]) for part in blocks(len(points))), k)
+
+
+def largest_shares(parts: Iterable[NDArray]) -> sp.csr_array:
     """The few largest entries in each row of these positive blocks, scaled to sum to 1."""
     kept = []
-    for block in blocks:
+    for block in parts:
         few = min(_MOST_CANDIDATES, block.shape[1])
         columns = np.argpartition(block, -few)[:, -few:]
         values = np.take_along_axis(block, columns, 1).astype(np.float64)

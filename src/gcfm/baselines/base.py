@@ -13,6 +13,7 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.baselines.layer_matrices import Layers
+from gcfm.clustering.k_means import unit_rows
 from gcfm.common.progress import Progress
 from gcfm.compute.parallel import on_compile, thread_budget
 from gcfm.core.multiplex import Multiplex
@@ -20,7 +21,7 @@ from gcfm.errors import InputError
 from gcfm.methods import Options
 from gcfm.result import Result
 
-# OpenMP's threads do not survive a fork, and scikit-learn and PyTorch would wait for them forever in the child.
+# OpenMP's threads do not survive a fork, and PyTorch would wait for them forever in the child.
 _LOADED_IN = os.getpid()
 
 
@@ -83,9 +84,3 @@ class LayerwiseMethod(ABC):
 def stage(report: Progress, name: str, number: int, total: int) -> Callable[[float], None]:
     """Reports how much is done of one of `total` equal stages, which together are nine tenths of the job."""
     return lambda done: report(name, 0.9 * (number + done) / total)
-
-
-def unit_rows(points: NDArray) -> NDArray:
-    """Rows scaled to length 1. Zero rows stay zero."""
-    length = np.sqrt(np.einsum("ij,ij->i", points, points, dtype=np.float64))
-    return points / np.maximum(length, 1e-30).astype(points.dtype)[:, None]

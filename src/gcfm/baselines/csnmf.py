@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -12,8 +13,10 @@ from gcfm.baselines.assignment import exactly, largest_shares
 from gcfm.baselines.base import Found, LayerwiseMethod, stage
 from gcfm.baselines.layer_matrices import Layers, most_modular, normalised
 from gcfm.baselines.settings import Auto, affordable, check_counts, check_memory
-from gcfm.clustering.spectrum import Block, Factor, Symmetric, inner, leading, row_blocks
+from gcfm.clustering.spectrum import Factor, Symmetric, inner, leading
 from gcfm.common.checks import one_of, real_number
+from gcfm.compute.parallel import blocks, each
+from gcfm.compute.sparse import Block
 from gcfm.methods import Options
 
 # An entry of zero could never grow again, and one much smaller than this has a subnormal square, which is slow.
@@ -77,9 +80,9 @@ class CSNMF(LayerwiseMethod):
         tried: list[Found] = []
         for alpha in alphas:
             report = stage(options.report, "Factorising their consensus", len(layers) + len(tried), stages)
-            weighted = [replace(factor, weight=factor.weight * alpha / (1 + alpha)) for factor in factors]
+            weighted = [factor._replace(weight=factor.weight * alpha / (1 + alpha)) for factor in factors]
             h, losses = self._factorise(Symmetric(n, edges / (1 + alpha), weighted), k, rng, report)
-            membership, verdict = exactly(largest_shares(h[part] for part in row_blocks(n)), k)
+            membership, verdict = exactly(largest_shares(h[part] for part in blocks(n)), k)
             tried.append(Found(membership, verdict, {"consensus": losses}, h, chosen={"alpha": alpha}))
         return tried[most_modular(layers, [found.membership for found in tried])]
 
@@ -99,10 +102,12 @@ class CSNMF(LayerwiseMethod):
             losses.append(float(np.square(gram).sum() - 2 * np.einsum("ij,ij->i", h, image).sum(dtype=np.float64)))
             if done >= 10 and losses[-11] - losses[-1] < _LEAST_FALL * abs(losses[-1]):
                 break
-            gram = gram.astype(np.float32)
-            for part in row_blocks(matrix.n):
-                h[part] = np.maximum(h[part] * (0.5 + 0.5 * image[part] / (h[part] @ gram + 1e-10)), _SMALLEST)
+            each(partial(_update, h=h, image=image, gram=gram.astype(np.float32)), blocks(matrix.n))
         return h / h.sum(1, keepdims=True), losses
+
+
+def _update(part: slice, h: Block, image: Block, gram: Block) -> None:
+    h[part] = np.maximum(h[part] * (0.5 + 0.5 * image[part] / (h[part] @ gram + 1e-10)), _SMALLEST)
 
 
 def _spectral_start(matrix: Symmetric, k: int, rng: np.random.Generator, report: Callable[[float], None]) -> Block:

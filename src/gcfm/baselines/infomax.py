@@ -11,12 +11,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from gcfm.baselines.base import Found, LayerwiseMethod, stage, unit_rows
-from gcfm.baselines.embedding_clusters import k_means
+from gcfm.baselines.assignment import clustered
+from gcfm.baselines.base import Found, LayerwiseMethod, stage
 from gcfm.baselines.layer_matrices import Layers
 from gcfm.baselines.node_inputs import attributes, structure
 from gcfm.baselines.settings import Auto, affordable, check_counts, check_memory
 from gcfm.baselines.views import Views
+from gcfm.clustering.k_means import unit_rows
 from gcfm.common.checks import real_number, whole_number
 from gcfm.compute.device import find_device
 from gcfm.compute.optimiser import Adam
@@ -101,7 +102,7 @@ class Infomax(LayerwiseMethod):
         with torch.enable_grad():
             best, losses = self._train(self.model(views, width, rng).to(device), epochs, rate, options)
         embedding = unit_rows(best.embedding.cpu().numpy())
-        membership, verdict = k_means(embedding, k, self.restarts, rng, options.report)
+        membership, verdict = clustered(embedding, k, self.restarts, rng, options.report)
         weights = None if best.layer_weights is None else best.layer_weights.cpu().double().numpy()
         chosen = {"width": width, "epochs": epochs, "rate": rate}
         return Found(membership, verdict, {"training": losses}, embedding, weights, chosen)

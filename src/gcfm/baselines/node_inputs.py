@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.preprocessing import normalize
 
-from gcfm.baselines.base import unit_rows
 from gcfm.baselines.layer_matrices import Layers, normalised
+from gcfm.clustering.k_means import unit_rows
 from gcfm.clustering.spectrum import Symmetric, leading
 from gcfm.compute.constant import Matrix
 from gcfm.core.features import Features

@@ -8,10 +8,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from gcfm.baselines.base import Found, LayerwiseMethod, stage, unit_rows
-from gcfm.baselines.embedding_clusters import k_means
+from gcfm.baselines.assignment import clustered
+from gcfm.baselines.base import Found, LayerwiseMethod, stage
 from gcfm.baselines.layer_matrices import Layers, Slice, layer_modularity_matrix, most_modular
 from gcfm.baselines.settings import Auto, check_counts, check_memory
+from gcfm.clustering.k_means import unit_rows
 from gcfm.clustering.spectrum import Factor, Symmetric, leading
 from gcfm.common.checks import one_of
 from gcfm.methods import Options
@@ -68,7 +69,7 @@ class PMM(LayerwiseMethod):
         embedding[:, values <= 1e-5] = 0
         scalings = [False, True] if self.unit_rows == "auto" else [bool(self.unit_rows)]
         tried = [
-            k_means(unit_rows(embedding) if scaled else embedding, k, self.restarts, rng, options.report)
+            clustered(unit_rows(embedding) if scaled else embedding, k, self.restarts, rng, options.report)
             for scaled in scalings
         ]
         best = most_modular(layers, [membership for membership, _ in tried])

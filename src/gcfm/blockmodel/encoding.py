@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from gcfm import tuning
 from gcfm.blockmodel.edges import Edges
 from gcfm.blockmodel.graph import Graph, LayerWeights
-from gcfm.compute import rows
-from gcfm.compute.sparse import COMPACT, SparseMatrix
+from gcfm.clustering.spectrum import Factor, Symmetric, refine
+from gcfm.compute.parallel import each
+from gcfm.compute.sparse import Block
 
 _LEAST: LayerWeights = np.array([[tuning.LEAST_LAYER_WEIGHT], [0]])
 
@@ -37,7 +34,7 @@ class Encoding:
         By how many standard errors each direction, and the leading ones together, predict hidden edges.
     """
 
-    x: Tensor
+    x: Block
     layer_weights: LayerWeights
     dissenting: NDArray[np.bool_]
     contrary: NDArray[np.bool_]
@@ -68,7 +65,6 @@ def encode(
     heard: NDArray[np.bool_] | None,
     width: int,
     rng: np.random.Generator,
-    device: torch.device,
 ) -> Encoding:
     """Encode the structure that most layers share.
 
@@ -78,7 +74,7 @@ def encode(
     """
 
     def attempt(graph: Graph, edges: Edges, start: NDArray, learn: bool = True) -> Encoding:
-        return _iterate(graph, edges, start * graph.equal_weights, learn, width, rng, device)
+        return _iterate(graph, edges, start * graph.equal_weights, learn, width, rng)
 
     def alone(layers: NDArray) -> Encoding:
         part, held = (edges[layers[edges.layer]] for edges in (seen.edges, hidden))
@@ -116,11 +112,10 @@ def _iterate(
     learn: bool,
     width: int,
     rng: np.random.Generator,
-    device: torch.device,
 ) -> Encoding:
     """The leading directions of the weighted sum of the layers, found in turn with the weights."""
     width = min(width, max(4, seen.n_nodes // 4))
-    y, floor = torch.as_tensor(rng.random((seen.n_nodes, width), np.float32), device=device).sub_(0.5), None
+    y, floor = rng.random((seen.n_nodes, width), np.float32) - 0.5, None
     dissenting = np.zeros(seen.n_layers, bool)
     for _ in range(tuning.ROUNDS):
         y, values = _leading_directions(seen, weights, y, floor)
@@ -132,13 +127,13 @@ def _iterate(
             and (estimate := test.layer_weights(seen.equal_weights)) is not None
         ):
             weights, dissenting = estimate, estimate.max(0) < tuning.DISSENT
-    x = y.mul_((values / values.abs().max().clamp(min=1e-9)).clamp(min=0.01).float())
-    x *= x.numel() ** 0.5 / torch.linalg.vector_norm(x)
-    return Encoding(x, weights, dissenting, np.zeros_like(dissenting), test.direction_z, test.z_score)
+    y *= np.maximum(values / max(np.abs(values).max(), 1e-9), 0.01).astype(np.float32)
+    y *= np.sqrt(y.size / np.einsum("ij,ij->j", y, y).sum())
+    return Encoding(y, weights, dissenting, np.zeros_like(dissenting), test.direction_z, test.z_score)
 
 
-def _leading_directions(graph: Graph, weights: LayerWeights, y: Tensor, floor: float | None) -> tuple[Tensor, Tensor]:
-    """One round of Chebyshev-filtered subspace iteration on (A - d d^T / 2m) y = value (d + mean d) y.
+def _leading_directions(graph: Graph, weights: LayerWeights, y: Block, floor: float | None) -> tuple[Block, NDArray]:
+    """One round of the eigensolver on (A - d d^T / 2m) y = value (d + mean d) y.
 
     The added mean degree stops leaves and small pieces from capturing the spectrum. The filter damps the noise bulk,
     up to `floor`, the last round's smallest value. Negative layers enter A with a minus, and have a chance term of
@@ -149,51 +144,15 @@ def _leading_directions(graph: Graph, weights: LayerWeights, y: Tensor, floor: f
     degree = np.column_stack([graph.degree(weights[0] * (graph.sign == sign)) for sign in signs])
     soft = degree.sum(1) + (graph.degree(weights[1]) if weights[1].any() else 0)
     soft += soft.mean()
-    columns = degree, degree * (signs / degree.sum(0)), soft[:, None]
-    d, chance, mass = (torch.as_tensor(v, dtype=torch.float32, device=y.device) for v in columns)
-    matrix = SparseMatrix(flat.indptr, flat.indices, flat.data, y.device, COMPACT)
-
+    chance = Factor(np.arange(len(y)), degree.astype(np.float32), -signs / degree.sum(0))
     bulk = 2 * np.sqrt(np.square(flat.data).sum() / len(soft)) / soft.mean()
     # A narrower band than this would amplify the first directions beyond what single precision can tell apart.
     low = -max(bulk, 0.15)
     high = min(0.8 * bulk, 0.3) if floor is None else np.clip(floor, 0, bulk)
-    centre, radius = float(high + low) / 2, float(high - low) / 2
-
-    # The filter's latest two terms take turns in two tables, each with a compact copy to gather from.
-    terms, copies = [y, rows.empty(len(y), y)], [rows.empty(len(y), y, COMPACT) for _ in range(2)]
-
-    def store(part: slice, turn: int) -> Tensor:
-        copies[turn][part] = terms[turn][part]
-        return (d[part].T @ terms[turn][part]).double()
-
-    def product(part: slice, turn: int, along: Tensor) -> Tensor:
-        return matrix.times(copies[turn], part).float().addmm_(chance[part], along, alpha=-1)
-
-    def advance(part: slice, step: int, along: Tensor) -> Tensor:
-        now, then, factor = step % 2, 1 - step % 2, (2 if step else 1) / radius
-        new = product(part, now, along).div_(mass[part] / factor).sub_(terms[now][part], alpha=factor * centre)
-        terms[then][part] = new.sub_(terms[then][part]) if step else new
-        return store(part, then)
-
-    def total(function: Callable[[slice], Tensor]) -> Tensor:
-        return torch.stack(rows.each(function, matrix.blocks)).sum(0)
-
-    along, last = total(partial(store, turn=0)).float(), tuning.FILTER_DEGREE % 2
-    for step in range(tuning.FILTER_DEGREE):
-        along = total(partial(advance, step=step, along=along)).float()
-    y = terms[last]
-    gram, action = total(
-        lambda part: (y[part].T @ torch.cat([y[part] * mass[part], product(part, last, along)], 1)).double()
-    ).chunk(2, 1)
-
-    lengths, basis = torch.linalg.eigh(gram)
-    independent = lengths > 1e-6 * lengths[-1]
-    basis = basis[:, independent] / lengths[independent].sqrt()
-    values, turn = torch.linalg.eigh(basis.T @ (action + action.T) @ basis / 2)
-    turn = ((basis @ turn).flip(1) * soft.sum() ** 0.5).float()
-    out = rows.empty(len(y), turn)
-    rows.each(lambda part: torch.mm(y[part], turn, out=out[part]), matrix.blocks)
-    return out, values.flip(0)
+    matrix = Symmetric(len(y), flat, [chance])
+    values, y = refine(matrix, y, (low, high), tuning.FILTER_DEGREE, soft, rough=True)
+    y *= np.float32(np.sqrt(soft.sum()))
+    return y, values
 
 
 class _HiddenTest:
@@ -202,27 +161,25 @@ class _HiddenTest:
     A weighted edge is observed twice, as `LayerWeights` has two rows: for being there, and in proportion to its score.
     """
 
-    def __init__(self, y: Tensor, hidden: Edges, weights: LayerWeights) -> None:
+    def __init__(self, y: Block, hidden: Edges, weights: LayerWeights) -> None:
         scored = np.flatnonzero(hidden.score)
         row = np.append(hidden.layer, hidden.layer[scored] + hidden.n_layers)
         factor = np.append((hidden.sign * hidden.room)[hidden.layer], (hidden.score / hidden.count)[scored])
         hidden, self.count = hidden[np.append(np.arange(len(hidden)), scored)], np.bincount(row, minlength=weights.size)
-        self.u, self.v = (
-            y.index_select(0, torch.as_tensor(ends, device=y.device)).cpu() for ends in (hidden.source, hidden.target)
-        )
-        for u, v in zip(self.u.split(self.count.tolist()), self.v.split(self.count.tolist()), strict=True):
+        self.u, self.v, ends = y[hidden.source], y[hidden.target], self.count.cumsum()[:-1]
+        for u, v in zip(np.split(self.u, ends), np.split(self.v, ends), strict=True):
             mean = (u + v).sum(0) / max(2 * len(u), 1)
             u -= mean
             v -= mean
-        self.v *= torch.from_numpy(factor).float()[:, None]
+        self.v *= factor.astype(np.float32)[:, None]
 
         # A pair that is linked in several layers is one observation.
         pairs, pair = np.unique(hidden.pair, return_inverse=True)
         counts = (weights.ravel()[row] * hidden.count).astype(np.float32)
         by_pair = sp.csr_array((counts, (pair, np.arange(len(hidden)))), shape=(len(pairs), len(hidden)))
-        products = by_pair @ (self.u * self.v).numpy()
+        products = by_pair @ (self.u * self.v)
         self.direction_z = _z(products)
-        self.z_score = float(max(self.direction_z.max(), _z(torch.from_numpy(products).cumsum_(1).numpy()).max()))
+        self.z_score = float(max(self.direction_z.max(), _z(products @ np.tri(y.shape[1], dtype=np.float32).T).max()))
 
     def layer_weights(self, equal: LayerWeights) -> LayerWeights | None:
         """Each layer's correlation along the directions that the *other* layers show, so that a majority wins.
@@ -232,16 +189,16 @@ class _HiddenTest:
         """
 
         # Whole matrices, not their diagonals: where two structures are about as strong, the directions mix them.
-        def moments(part: slice) -> Tensor:
+        def moments(part: slice) -> list[Block]:
             u, v = self.u[part], self.v[part]
-            return torch.stack([u.T @ v, u.T @ u + v.T @ v, (u * u).T @ (v * v)])
+            return [u.T @ v, u.T @ u + v.T @ v, (u * u).T @ (v * v)]
 
         observed = np.flatnonzero(self.count > 1)
         if not len(observed):
             return None
         count, ends, (kind, layer) = self.count[observed], self.count.cumsum(), np.divmod(observed, equal.shape[1])
         parts = [slice(end - size, end) for end, size in zip(ends[observed].tolist(), count.tolist(), strict=True)]
-        covariance, variance, noise = torch.stack(rows.each(moments, parts)).double().numpy().swapaxes(0, 1)
+        covariance, variance, noise = np.array(each(moments, parts), np.float64).swapaxes(0, 1)
         reliable = 1 - 1 / np.maximum(self.direction_z, 1) ** 2
         shown = np.zeros((equal.shape[1], *covariance.shape[1:]))
         np.add.at(shown, layer, equal[kind, layer, None, None] * (covariance + covariance.swapaxes(1, 2)))

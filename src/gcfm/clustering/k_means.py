@@ -6,67 +6,62 @@ from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from gcfm import tuning
 from gcfm.clustering.groups import Labels, compact, indicator, members
-from gcfm.compute import rows
-from gcfm.compute.parallel import kernel, spread
+from gcfm.compute.parallel import BLOCK_ROWS, blocks, each, kernel, spread
+from gcfm.compute.sparse import Block
 
 
-def means(z: Tensor, membership: sp.csr_array) -> Tensor:
+def means(z: Block, membership: sp.csr_array) -> Block:
     """The mean embedding of each group, given nodes x groups. An empty group gets zero."""
-    centres = membership.T @ z.cpu().numpy() / np.maximum(membership.sum(0), 1e-3)[:, None]
-    return torch.as_tensor(centres, dtype=z.dtype, device=z.device)
+    return (membership.T @ z / np.maximum(membership.sum(0), 1e-3)[:, None]).astype(np.float32)
 
 
-def nearest(z: Tensor, centres: Tensor) -> Labels:
+def unit_rows(points: NDArray) -> NDArray:
+    """Rows scaled to length 1. Zero rows stay zero."""
+    length = np.sqrt(np.einsum("ij,ij->i", points, points, dtype=np.float64))
+    return points / np.maximum(length, 1e-30).astype(points.dtype)[:, None]
+
+
+def nearest(z: Block, centres: Block) -> Labels:
     """The nearest centre of each row."""
-    offset = centres.square().sum(1) / -2
-    parts = rows.blocks(len(z), z.device, min(rows.ROWS, 2**19 // len(centres)))
-    found = rows.each(lambda part: torch.addmm(offset, z[part], centres.T).cpu().numpy().argmax(1), parts)
-    return np.concatenate(found).astype(np.int32)
+    offset, parts = np.square(centres).sum(1) / 2, blocks(len(z), min(BLOCK_ROWS, 2**19 // len(centres)))
+    return np.concatenate(each(lambda part: (z[part] @ centres.T - offset).argmax(1), parts)).astype(np.int32)
 
 
-def silhouette(z: Tensor, labels: Labels, sample: NDArray) -> float:
+def silhouette(z: Block, labels: Labels, sample: NDArray) -> float:
     """How much nearer the sampled rows are to their own group than to the next, from -1 to 1 (Rousseeuw 1987).
 
     The distance to a group is the root mean square over its members, which its centre gives. Only groups that
     the sample meets are compared.
     """
     met, own = np.unique(labels[sample], return_inverse=True)
-    size, centre = np.bincount(labels), means(z, indicator(labels))[met.tolist()]
     # Rows have unit length, so the mean square distance from row i to group c is 2 - 2 z_i . centre_c.
-    squares = (1 - z[sample] @ centre.T).clamp(min=1e-6)
-    column = torch.as_tensor(own[:, None], device=z.device)
-    others = torch.as_tensor(size[labels[sample]] - 1, device=z.device)
-    near = (squares.gather(1, column)[:, 0] * (others + 1) / others.clamp(min=1)).sqrt()
-    far = squares.scatter(1, column, 2).min(1).values.sqrt()
-    return float(((far - near) / torch.maximum(far, near) * (others > 0)).mean()) if len(met) > 1 else 0.0
+    squares = np.maximum(1 - z[sample] @ means(z, indicator(labels))[met].T, 1e-6)
+    rows, others = np.arange(len(sample)), np.bincount(labels)[labels[sample]] - 1
+    near = np.sqrt(squares[rows, own] * (others + 1) / np.maximum(others, 1))
+    squares[rows, own] = 2
+    far = np.sqrt(squares.min(1))
+    return float(((far - near) / np.maximum(far, near) * (others > 0)).mean()) if len(met) > 1 else 0.0
 
 
-def bisecting(z: Tensor, k: int) -> Labels:
+def bisecting(z: Block, k: int) -> Labels:
     """At most k groups, by repeated bisection and then Lloyd's iteration. The centres come from a sample."""
-    sample = (
-        z[np.random.default_rng(0).permutation(len(z))[: tuning.SAMPLE * k]]
-        if len(z) > 2 * tuning.SAMPLE * k > 0
-        else z
-    )
+    few = tuning.SAMPLE * k
+    sample = z[np.random.default_rng(0).permutation(len(z))[:few]] if len(z) > 2 * few > 0 else z
     labels = split_to(sample, np.zeros(len(sample), np.int32), k)
     for step in range(tuning.STEPS, 0, -1):
         labels = compact(nearest(sample if step > 1 else z, means(sample, indicator(labels))))
     return labels
 
 
-def best(z: Tensor, k: int, rng: np.random.Generator) -> Labels:
+def best(z: Block, k: int, rng: np.random.Generator, restarts: int | None = None) -> Labels:
     """Exactly k groups: the tightest of `bisecting` and of several random starts, each iterated until it settles."""
-    starts = [means(z, indicator(bisecting(z, k)))]
-    starts += [
-        z[rng.choice(len(z), k, replace=False)]
-        for _ in range(min(tuning.RESTARTS, tuning.RESTART_WORK // (len(z) * k)))
-    ]
+    if restarts is None:
+        restarts = min(tuning.RESTARTS, tuning.RESTART_WORK // (len(z) * k))
+    starts = [means(z, indicator(bisecting(z, k))), *(z[rng.choice(len(z), k, replace=False)] for _ in range(restarts))]
     found = []
     for centres in starts:
         labels = np.zeros(len(z), np.int32)
@@ -75,18 +70,18 @@ def best(z: Tensor, k: int, rng: np.random.Generator) -> Labels:
             centres = means(z, indicator(labels))
             if np.mean(before != labels) < 1e-3:
                 break
-        found.append((float(centres.square().sum(1).cpu().numpy() @ np.bincount(labels)), labels))
+        found.append((float(np.square(centres).sum(1) @ np.bincount(labels)), labels))
     return split_to(z, max(found, key=lambda option: option[0])[1], k)
 
 
-def split_to(z: Tensor, labels: Labels, k: int) -> Labels:
+def split_to(z: Block, labels: Labels, k: int) -> Labels:
     """Exactly k groups, k <= n, by bisecting those that gain most. A new group takes the next free number."""
     while (missing := k - labels.max() - 1) > 0:
         labels = split(z, labels, missing)
     return labels
 
 
-def split(z: Tensor, labels: Labels, most: int | None = None, among: NDArray[np.bool_] | None = None) -> Labels:
+def split(z: Block, labels: Labels, most: int | None = None, among: NDArray[np.bool_] | None = None) -> Labels:
     """Bisect every group of two or more nodes, or the `most` groups where that removes most scatter.
 
     `among` marks the nodes of the groups that may be split.
@@ -96,7 +91,7 @@ def split(z: Tensor, labels: Labels, most: int | None = None, among: NDArray[np.
     start = start[:-1]
     size = np.diff(start)
     side, gain = np.zeros(len(labels), np.bool_), np.zeros(len(size))
-    spread(_bisect, 0, len(size), 16 * len(labels), z.cpu().numpy(), order, start, tuning.STEPS, side, gain)
+    spread(_bisect, 0, len(size), 16 * len(labels), z, order, start, tuning.STEPS, side, gain)
     ranked = np.lexsort((-size, -gain))
     chosen = ranked[size[ranked] > 1][:most]
     new = np.arange(len(size), dtype=np.int32)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from gcfm.clustering.groups import Labels, compact, parents, roots
 from gcfm.clustering.modularity_matrix import ModularityMatrix
-from gcfm.compute.parallel import csr_arrays, helper, kernel, pieces
+from gcfm.compute.parallel import helper, kernel, pieces
+from gcfm.compute.sparse import csr_arrays
 
 _MOST_SWEEPS = 200
 _LEAST_RISE = 1e-4

@@ -1,34 +1,39 @@
-"""Symmetric matrices that are sparse but for a few dense factors, and their leading eigenvectors."""
+"""The one eigensolver: Chebyshev-filtered subspace iteration (Zhou and Saad 2007).
 
-from __future__ import annotations
+Unlike ARPACK it finds repeated eigenvalues, which sparse layers are full of, gives the same vectors every time, copes
+with hundreds of them, and can go on from where it was after the matrix has changed a little.
+"""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-import scipy.linalg
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.baselines.settings import affordable
-from gcfm.compute.parallel import csr_arrays, kernel, pieces, spread
-
-Block = NDArray[np.float32]
+from gcfm.compute.parallel import blocks, each
+from gcfm.compute.sparse import Block, csr_arrays, even_blocks, halved, product
 
 _DENSE_UP_TO = 500
 _TOLERANCE = 1e-3
 # A filter that favours one direction more than this leaves too few digits for the others in single precision.
-_MOST_GAIN = 1e4
+_MOST_GAIN = 500
 _HIGHEST_DEGREE = 12
 
 
-@dataclass(frozen=True, eq=False)
-class Factor:
-    """The matrix F diag(weight) F^T, where F holds `columns` in the given rows and is zero elsewhere."""
+class Factor(NamedTuple):
+    """The matrix F diag(weight) F^T, where F holds `columns` in the given rows, which rise, and is zero elsewhere."""
 
     rows: NDArray
     columns: Block
     weight: NDArray | float
+
+    def within(self, part: slice) -> tuple[NDArray | slice, Block]:
+        """Its rows in a block, counted from the start of the block, and their values."""
+        low, high = np.searchsorted(self.rows, np.array([part.start, part.stop], self.rows.dtype))
+        rows = slice(None) if high - low == part.stop - part.start else self.rows[low:high] - part.start
+        return rows, self.columns[low:high]
 
 
 class Symmetric:
@@ -37,41 +42,75 @@ class Symmetric:
     def __init__(self, n: int, sparse: sp.csr_array | None = None, factors: Sequence[Factor] = ()) -> None:
         self.n, self.factors = n, factors
         self.sparse = sp.csr_array((n, n) if sparse is None else sparse, dtype=np.float32)
-        self.arrays = csr_arrays(self.sparse)
+        self.arrays, self.blocks = csr_arrays(self.sparse), even_blocks(self.sparse.indptr)
 
     @property
     def cost(self) -> float:
         """The work per column of a product, in dense multiplications. A sparse one takes about as long as eight."""
         return 8 * (self.sparse.nnz + 8 * self.n) + 2 * sum(factor.columns.size for factor in self.factors)
 
-    def __matmul__(self, block: Block) -> Block:
-        return self.add_product(np.zeros(block.shape, np.float32), block)
+    def __matmul__(self, y: Block) -> Block:
+        return np.concatenate(each(self.times(y), self.blocks))
 
-    def add_product(self, out: Block, block: Block) -> Block:
-        block, matrix = np.ascontiguousarray(block, np.float32), self.sparse
-        for part in pieces(np.diff(matrix.indptr), 5e8 / block.shape[1]):
-            entries = matrix.indptr[part.stop] - matrix.indptr[part.start]
-            spread(_multiply, part.start, part.stop, int(entries), *self.arrays, block, out)
-        for factor in self.factors:
-            everywhere = len(factor.rows) == self.n
-            along = inner(factor.columns, block if everywhere else block[factor.rows])
-            along = (along.T * factor.weight).T.astype(np.float32)
-            for part in row_blocks(len(factor.rows)):
-                out[part if everywhere else factor.rows[part]] += np.dot(factor.columns[part], along)
-        return out
+    def times(self, y: Block, gathered: NDArray | None = None) -> Callable[[slice], Block]:
+        """A function that gives some rows of the product with y. The sparse part reads `gathered`, if that is given."""
+        gathered, along = np.ascontiguousarray(y) if gathered is None else gathered, []
+        for rows, columns, weight in self.factors:
+            along.append((inner(y if len(rows) == self.n else y[rows], columns) * weight).T.astype(np.float32))
 
+        def block(part: slice) -> Block:
+            out = product(self.arrays, gathered, part)
+            for (rows, columns), amounts in zip((f.within(part) for f in self.factors), along, strict=True):
+                out[rows] += np.dot(columns, amounts)
+            return out
 
-def row_blocks(n: int) -> Iterator[slice]:
-    """Ranges of rows that are short enough to stay in the cache, and for Ctrl-C to be heard between them."""
-    return (slice(low, low + 2048) for low in range(0, n, 2048))
+        return block
 
 
 def inner(a: Block, b: Block) -> NDArray[np.float64]:
     """a^T b, added up in double precision."""
-    total = np.zeros((a.shape[1], b.shape[1]))
-    for part in row_blocks(len(a)):
-        total += a[part].T @ b[part]
-    return total
+    return np.sum(each(lambda part: a[part].T @ b[part], blocks(len(a), max(2048, len(a) // 64))), 0, np.float64)
+
+
+def refine(
+    matrix: Symmetric, y: Block, damped: tuple[float, float], degree: int, mass: NDArray, rough: bool = False
+) -> tuple[NDArray[np.float64], Block]:
+    """One round toward the leading solutions of ``matrix @ y = value * mass * y``. It overwrites y.
+
+    A Chebyshev polynomial of the matrix shrinks whatever has its value in the interval `damped`, and the Rayleigh-Ritz
+    step sorts out the rest. With `rough`, the sparse products read `halved` numbers.
+
+    Returns
+    -------
+    values, directions
+        Largest first, with ``directions.T @ (mass * directions)`` the identity. Dependent directions are dropped.
+    """
+    centre, radius, mass = float(sum(damped)) / 2, float(np.ptp(damped)) / 2, mass.astype(np.float32)[:, None]
+    # The polynomial's latest two terms take turns in two tables, each with a copy to gather from.
+    terms = [y, np.empty_like(y)]
+    gathered = [halved(y), np.empty(y.shape, np.uint16)] if rough else terms
+
+    def advance(part: slice, step: int, times: Callable[[slice], Block]) -> None:
+        now, then, factor, new = step % 2, 1 - step % 2, (2 if step else 1) / radius, times(part)
+        new *= factor / mass[part]
+        new -= factor * centre * terms[now][part]
+        np.subtract(new, terms[then][part] if step else 0, out=terms[then][part])
+        if rough:
+            gathered[then][part] = halved(terms[then][part])
+
+    for step in range(degree):
+        each(partial(advance, step=step, times=matrix.times(terms[step % 2], gathered[step % 2])), matrix.blocks)
+    y, times = terms[degree % 2], matrix.times(terms[degree % 2], gathered[degree % 2])
+    moments = each(lambda part: [y[part].T @ (y[part] * mass[part]), y[part].T @ times(part)], matrix.blocks)
+    gram, action = np.array(moments, np.float64).sum(0)
+    scale = 1 / np.sqrt(gram.diagonal() + 1e-300)
+    lengths, basis = np.linalg.eigh(gram * np.outer(scale, scale))
+    independent = lengths > 1e-6 * lengths[-1]
+    basis = scale[:, None] * basis[:, independent] / np.sqrt(lengths[independent])
+    values, turn = np.linalg.eigh(basis.T @ (action + action.T) @ basis / 2)
+    turn, out = (basis @ turn[:, ::-1]).astype(np.float32), np.empty((len(y), len(values)), np.float32)
+    each(lambda part: np.matmul(y[part], turn, out=out[part]), matrix.blocks)
+    return values[::-1], out
 
 
 def leading(
@@ -79,33 +118,28 @@ def leading(
 ) -> tuple[NDArray, Block]:
     """The `count` algebraically largest eigenvalues, largest first, and their unit eigenvectors; fewer if n is less.
 
-    A small matrix is solved densely. For a large one, Chebyshev-filtered subspace iteration (Zhou and Saad 2007)
-    runs until the residuals are small or a fixed amount of work is spent. Unlike ARPACK it finds repeated eigenvalues,
-    which sparse layers are full of, gives the same vectors every time, and copes with hundreds of them.
+    A small matrix is solved densely. A large one is refined until the residuals are small or a fixed work is spent.
     """
     n, count = matrix.n, min(count, matrix.n)
     width = count + max(8, count // 10)
     if n <= max(_DENSE_UP_TO, 3 * width):
-        values, vectors = scipy.linalg.eigh((matrix @ np.eye(n, dtype=np.float32)).astype(np.float64), driver="evd")
+        values, vectors = np.linalg.eigh((matrix @ np.eye(n, dtype=np.float32)).astype(np.float64))
         return values[::-1][:count], vectors[:, ::-1][:, :count].astype(np.float32)
-
     radius = 1.15 * _spectral_radius(matrix, rng) or 1.0
     definite = not matrix.sparse.nnz and all(np.min(factor.weight) >= 0 for factor in matrix.factors)
-    y, cut, spent = rng.standard_normal((n, width), np.float32), radius / 4, 0
-    products = affordable("auto", 2e11, matrix.cost * width, 16, 600)
-    while spent < products:
-        report(spent / products)
+    y, cut, spent = np.empty((n, 0), np.float32), radius / 4, 0
+    products = np.clip(2e11 // (matrix.cost * width), 16, 600)
+    while spent < products or y.shape[1] < count:
+        report(min(spent / products, 1))
         low = 0.0 if definite else -radius
-        centre, half = (cut + low) / 2, (cut - low) / 2
-        degree = int(np.clip(np.arccosh(_MOST_GAIN) / np.arccosh((radius - centre) / half), 1, _HIGHEST_DEGREE))
-        y = _orthonormal(_filtered(matrix, y, centre, half, degree))
-        image = matrix @ y
-        values, turn = (part[..., ::-1] for part in scipy.linalg.eigh(inner(y, image), driver="evd"))
-        y, image, spent = _turned(y, turn), _turned(image, turn[:, :count]), spent + degree + 1
-        image -= y[:, :count] * values[:count].astype(np.float32)
-        if (_lengths(image) <= _TOLERANCE * np.maximum(values[:count], radius / 100)).all():
+        growth = np.arccosh((2 * radius - cut - low) / (cut - low))  # of the logarithm of the gain, with each degree
+        degree = int(np.clip(np.arccosh(_MOST_GAIN) / growth, 1, _HIGHEST_DEGREE))
+        y = np.hstack([y, rng.standard_normal((n, width - y.shape[1]), np.float32)])
+        values, y = refine(matrix, y, (low, cut), degree * (spent < products), np.ones(n))
+        residuals = np.linalg.norm(matrix @ y[:, :count] - y[:, :count] * values[:count].astype(np.float32), axis=0)
+        if len(values) >= count and (residuals <= _TOLERANCE * np.maximum(values[:count], radius / 100)).all():
             break
-        radius = max(radius, 1.05 * np.abs(values).max())
+        radius, spent = max(radius, 1.05 * np.abs(values).max()), spent + degree + 1
         cut = max(values[-1], radius / 1000)
     return values[:count], np.ascontiguousarray(y[:, :count])
 
@@ -115,51 +149,6 @@ def _spectral_radius(matrix: Symmetric, rng: np.random.Generator) -> float:
     x, length = rng.standard_normal((matrix.n, 1), np.float32), 1.0
     for _ in range(40):
         x = matrix @ (x / length)
-        if not (length := float(_lengths(x)[0])):
+        if not (length := float(np.linalg.norm(x))):
             break
     return length
-
-
-def _filtered(matrix: Symmetric, y: Block, centre: float, half: float, degree: int) -> Block:
-    """T((matrix - centre) / half) y, where Chebyshev's T is small only within centre ± half. Spoils y."""
-    other = np.zeros_like(y)  # the term before, and then the next one
-    for step in range(degree):
-        factor = np.float32((2 if step else 1) / half)
-        for part in row_blocks(len(y)):
-            other[part] = other[part] / -factor - np.float32(centre) * y[part]
-        matrix.add_product(other, y)
-        other *= factor
-        y, other = other, y
-    return y
-
-
-def _orthonormal(y: Block) -> Block:
-    """An orthonormal basis of the columns. Further passes repair the round-off if they were nearly dependent."""
-    for _ in range(3):
-        gram = inner(y, y)
-        scale = 1 / np.sqrt(gram.diagonal())
-        squares, axes = scipy.linalg.eigh(gram * np.outer(scale, scale), driver="evd")
-        y = _turned(y, scale[:, None] * axes / np.sqrt(np.maximum(squares, 1e-7 * squares[-1])))
-        if squares[0] > 1e-3 * squares[-1]:
-            break
-    return y
-
-
-def _turned(y: Block, turn: NDArray) -> Block:
-    out, turn = np.empty((len(y), turn.shape[1]), np.float32), turn.astype(np.float32, order="C")
-    for part in row_blocks(len(y)):
-        np.matmul(y[part], turn, out=out[part])
-    return out
-
-
-def _lengths(y: Block) -> NDArray[np.float64]:
-    return np.sqrt(np.einsum("ij,ij->j", y, y, dtype=np.float64))
-
-
-@kernel
-def _multiply(low: int, high: int, start: NDArray, column: NDArray, value: NDArray, block: Block, out: Block) -> None:
-    for i in range(low, high):
-        for e in range(start[i], start[i + 1]):
-            source, weight = column[e], value[e]
-            for j in range(block.shape[1]):
-                out[i, j] += weight * block[source, j]

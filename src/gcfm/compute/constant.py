@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import copy
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-
-from gcfm.compute.sparse import SparseMatrix
+from torch.nn.functional import embedding_bag
 
 Matrix: TypeAlias = sp.csr_array | NDArray[np.float32]
 
@@ -28,10 +27,10 @@ class Constant:
         if isinstance(matrix, np.ndarray) or self.cost < _SPARSE_COST * matrix.size:
             self.dense = torch.as_tensor(matrix if isinstance(matrix, np.ndarray) else matrix.toarray(), device=device)
             return
-        self.forward = self.backward = SparseMatrix(matrix.indptr, matrix.indices, matrix.data, device)
+        self.forward = self.backward = _Sparse.on(device, matrix.indptr, matrix.indices, matrix.data)
         if not symmetric:
             places = sp.csr_array((np.arange(matrix.nnz), matrix.indices, matrix.indptr), matrix.shape).tocsc()
-            self.backward = SparseMatrix(places.indptr, places.indices, matrix.data[places.data], device)
+            self.backward = _Sparse.on(device, places.indptr, places.indices, matrix.data[places.data])
             self.place = torch.as_tensor(places.data, device=device)
 
     def __matmul__(self, block: Tensor) -> Tensor:
@@ -43,16 +42,32 @@ class Constant:
         kept = torch.as_tensor(rng.random(tuple(values.shape), np.float32), device=self.device).ge_(share)
         values = kept.mul_(values).div_(1 - share)
         if self.dense is None:
-            other.forward, other.backward = copy.copy(self.forward), copy.copy(self.backward)
-            other.forward.value, other.backward.value = values, values[self.place]
+            other.forward = self.forward._replace(value=values)
+            other.backward = self.backward._replace(value=values[self.place])
         else:
             other.dense = values
         return other
 
 
+class _Sparse(NamedTuple):
+    """A CSR matrix on a device, whose product gives the same result every time."""
+
+    start: Tensor
+    column: Tensor
+    value: Tensor
+
+    @classmethod
+    def on(cls, device: torch.device, *arrays: NDArray) -> _Sparse:
+        return cls(*(torch.as_tensor(array, device=device) for array in arrays))
+
+    def __matmul__(self, dense: Tensor) -> Tensor:
+        start, column, value = self
+        return embedding_bag(column, dense, start, mode="sum", per_sample_weights=value, include_last_offset=True)
+
+
 class _Product(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, block: Tensor, matrix: SparseMatrix, transposed: SparseMatrix) -> Tensor:
+    def forward(ctx: Any, block: Tensor, matrix: _Sparse, transposed: _Sparse) -> Tensor:
         ctx.transposed = transposed
         return matrix @ block.detach()
 

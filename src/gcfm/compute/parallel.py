@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
@@ -13,10 +14,9 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
-import scipy.sparse as sp
 from numba.core import event
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import threadpool_limits
 
 from gcfm.common.progress import COMPILING, Progress
 from gcfm.common.signals import plain_signals
@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 # Handing work to another thread costs about as much as visiting this many edges.
 _SMALLEST_SHARE = 15_000
+BLOCK_ROWS = 2048
 
 _pool: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("pool", default=None)
 
@@ -34,7 +35,7 @@ class _Settings:
 
     def __init__(self) -> None:
         self.lock, self.users, self.torch_threads = Lock(), 0, 0
-        self.blas: dict[str, tuple[Any, int]] = {}
+        self.blas: Any = None
 
     def leave(self) -> None:
         with self.lock:
@@ -42,9 +43,8 @@ class _Settings:
             if self.torch_threads:  # each thread also has a setting of its own
                 sys.modules["torch"].set_num_threads(self.torch_threads)
             if not self.users:
-                for library, threads in self.blas.values():
-                    library.set_num_threads(threads)
-                self.torch_threads, self.blas = 0, {}
+                self.blas.restore_original_limits()
+                self.torch_threads = 0
 
 
 _settings = _Settings()
@@ -79,30 +79,27 @@ def on_compile(report: Progress) -> AbstractContextManager[object]:
 
 @contextmanager
 def thread_budget(threads: int | None) -> Iterator[None]:
-    """Let `spread`, BLAS and, if it is loaded, PyTorch use this many threads. Their settings are then restored.
+    """Let `spread`, `each` and, if it is loaded, PyTorch use this many threads. Their settings are then restored.
 
-    The default is as many as PyTorch uses, or else one per core.
+    The default is as many as PyTorch uses, or else one per core. BLAS gets one, since `each` shares out the dense work.
     """
     torch = sys.modules.get("torch")
     with ExitStack() as stack:
         with _settings.lock:
+            if not _settings.users:
+                _settings.blas = threadpool_limits(1, "blas")
             _settings.users += 1
             stack.callback(_settings.leave)
             if torch:
                 _settings.torch_threads = _settings.torch_threads or torch.get_num_threads()
-            if threads:
-                libraries = ThreadpoolController()
-                stack.enter_context(libraries.limit(limits=threads, user_api="openmp"))  # set for each thread
-                for library in libraries.select(user_api="blas").lib_controllers:
-                    _settings.blas.setdefault(library.filepath, (library, library.num_threads))
-                    library.set_num_threads(threads)
-            if torch:
                 torch.set_num_threads(threads := threads or _settings.torch_threads)
         if not threads:
             from joblib import cpu_count
 
             threads = cpu_count()
-        stack.callback(_pool.reset, _pool.set((stack.enter_context(ThreadPoolExecutor(threads)), threads)))
+        # In a new thread, asking for PyTorch's setting is what applies it.
+        pool = stack.enter_context(ThreadPoolExecutor(threads, initializer=getattr(torch, "get_num_threads", None)))
+        stack.callback(_pool.reset, _pool.set((pool, threads)))
         with plain_signals():
             yield
 
@@ -128,12 +125,30 @@ def spread(function: Callable[..., T], start: int, stop: int, edges: int | None,
     return [function(*first, *arguments), *(future.result() for future in futures)]
 
 
-def csr_arrays(matrix: sp.csr_array) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray]:
-    """Row starts, columns and values, with one index type so that a kernel is compiled once."""
-    return matrix.indptr.astype(np.int32, copy=False), matrix.indices.astype(np.int32, copy=False), matrix.data
+def each(function: Callable[[slice], T], parts: Sequence[slice]) -> list[T]:
+    """The function's value for each block of rows, which the threads take in turn.
+
+    The blocks do not depend on the number of threads, and one thread computes each. So no result does, to the last bit.
+    """
+
+    def work(*_: int) -> None:
+        for at, part in waiting:
+            values[at] = function(part)
+
+    waiting, values = enumerate(parts), dict[int, T]()
+    try:
+        spread(work, 0, len(parts), None)
+    finally:
+        deque(waiting, 0)  # so that the other threads stop too after Ctrl-C
+    return [values[at] for at in range(len(parts))]
 
 
-def pieces(costs: NDArray, most: float = 4e6) -> Iterator[slice]:
+def blocks(n_rows: int, size: int = BLOCK_ROWS) -> list[slice]:
+    """Ranges of rows that are short enough to stay in the cache, and for Ctrl-C to be heard between them."""
+    return [slice(low, min(low + max(size, 1), n_rows)) for low in range(0, max(n_rows, 1), max(size, 1))]
+
+
+def pieces(costs: NDArray, most: float = 4e6) -> list[slice]:
     """Consecutive ranges that cost about `most` each. A kernel takes one at a time, so that Ctrl-C is heard."""
     behind = np.cumsum(costs, dtype=np.float64) // most
-    return (slice(*ends) for ends in pairwise([0, *(np.flatnonzero(np.diff(behind)) + 1).tolist(), len(costs)]))
+    return [slice(*ends) for ends in pairwise([0, *(np.flatnonzero(np.diff(behind)) + 1).tolist(), len(costs)])]

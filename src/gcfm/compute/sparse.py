@@ -1,52 +1,61 @@
-"""The one sparse product that all convolutions use."""
+"""The product of a sparse matrix and a dense block, as the eigensolver and the convolutions take it."""
 
-from __future__ import annotations
+from functools import partial
 
 import numpy as np
-import torch
+import scipy.sparse as sp
 from numpy.typing import NDArray
-from torch import Tensor
-from torch.nn.functional import embedding_bag
 
-from gcfm.compute import rows
+from gcfm.compute.parallel import BLOCK_ROWS, kernel, pieces
+from gcfm.compute.prefetch import prefetch
 
-# Gathering rows is bound by memory, and three times as quick at half the size. Sums are still taken in single
-# precision, and an error of 0.4% in each term is far below the noise in any encoding.
-COMPACT = torch.bfloat16
+Block = NDArray[np.float32]
 _ENTRIES_PER_ROW = 32  # a row's dense work, in entries of the matrix
 
 
-class SparseMatrix:
-    """A CSR matrix on a device. Its product with a dense block of its own type is repeatable and differentiable.
+def csr_arrays(matrix: sp.csr_array) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray]:
+    """Row starts, columns and values, with one index type so that a kernel is compiled once."""
+    return matrix.indptr.astype(np.int32, copy=False), matrix.indices.astype(np.int32, copy=False), matrix.data
 
-    Attributes
-    ----------
-    blocks
-        Ranges of rows that take about equally long.
+
+def even_blocks(start: NDArray) -> list[slice]:
+    """Ranges of the rows of a sparse matrix, given where each row starts, that take about equally long to multiply."""
+    return pieces(np.diff(start) + _ENTRIES_PER_ROW, 2 * _ENTRIES_PER_ROW * BLOCK_ROWS)
+
+
+def product(arrays: tuple, dense: NDArray, part: slice) -> Block:
+    """These rows of the product of `csr_arrays` and a dense block, which is in single precision or `halved`."""
+    return _product(arrays[0][part.start : part.stop + 1], *arrays[1:], dense)
+
+
+@kernel
+def halved(block: Block) -> NDArray[np.uint16]:
+    """The upper 16 bits of each number, rounded, which is the format bfloat16.
+
+    Gathering rows is bound by memory, and much quicker at half the size. Sums are still taken in single precision, and
+    an error of 0.4% in each term is far below the noise in any encoding.
     """
+    bits, out = block.view(np.uint32), np.empty(block.shape, np.uint16)
+    for i in range(block.shape[0]):
+        for j in range(block.shape[1]):
+            out[i, j] = np.uint32(bits[i, j] + 0x7FFF + (bits[i, j] >> 16 & 1)) >> 16
+    return out
 
-    def __init__(
-        self, start: NDArray, column: NDArray, value: NDArray, device: torch.device, dtype: torch.dtype | None = None
-    ) -> None:
-        self.start, self.column = (torch.as_tensor(part, device=device) for part in (start, column))
-        self.value = torch.as_tensor(value, dtype=dtype, device=device)
-        work = start + _ENTRIES_PER_ROW * np.arange(len(start))
-        self.blocks = rows.blocks_by_work(work, device, 2 * _ENTRIES_PER_ROW * rows.ROWS)
 
-    def __matmul__(self, dense: Tensor) -> Tensor:
-        return self.times(dense, slice(0, len(self.start) - 1))
+@kernel
+def _single(x: np.float32 | np.uint16) -> np.float32:
+    return np.uint32(x << 16).view(np.float32) if isinstance(x, np.uint16) else x
 
-    def times(self, dense: Tensor, part: slice) -> Tensor:
-        """These rows of the product."""
-        start = self.start[part.start : part.stop + 1]
-        entries = slice(int(start[0]), int(start[-1]))
-        column, value = self.column[entries], self.value[entries]
-        return embedding_bag(
-            column, dense, start - entries.start, mode="sum", per_sample_weights=value, include_last_offset=True
-        )
 
-    def in_blocks(self, dense: Tensor, scale: Tensor) -> Tensor:
-        """The product with each row multiplied by its `scale`, spread over the threads and with no gradient."""
-        dense, out = dense.to(self.value.dtype), rows.empty(len(self.start) - 1, dense, self.value.dtype)
-        rows.each(lambda part: torch.mul(self.times(dense, part), scale[part, None], out=out[part]), self.blocks)
-        return out
+@partial(kernel, fastmath={"contract"})
+def _product(start: NDArray, column: NDArray, value: NDArray, dense: NDArray) -> Block:
+    width, last = dense.shape[1], len(column) - 1
+    out = np.zeros((len(start) - 1, width), np.float32)
+    for i in range(len(out)):
+        for e in range(start[i], start[i + 1]):
+            ahead, row, weight = np.intp(column[min(e + 24, last)]) * width, np.uint32(column[e]), value[e]
+            prefetch(dense, ahead)
+            prefetch(dense, ahead + width // 2)
+            for j in range(width):
+                out[i, j] += weight * _single(dense[row, j])
+    return out

@@ -7,17 +7,15 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-import torch
 from numpy.typing import NDArray
 from scipy.special import softmax
-from torch import Tensor
-from torch.nn.functional import normalize
 
 from gcfm import tuning
 from gcfm.blockmodel.graph import Graph
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import Labels
-from gcfm.compute.sparse import SparseMatrix
+from gcfm.clustering.k_means import unit_rows
+from gcfm.clustering.spectrum import Symmetric
 from gcfm.core.features import Features
 
 
@@ -42,16 +40,19 @@ class Attributes:
         self.fold = rng.permutation(len(x)) % tuning.FOLDS
 
         flat, degree = graph.flatten(graph.equal_weights), graph.degree(graph.equal_weights.sum(0))
-        step = SparseMatrix(flat.indptr, flat.indices, flat.data, torch.device("cpu"))
-        soft, own = (torch.as_tensor(part).float() for part in ((degree + degree.mean())[:, None], x[linked]))
+        step, soft, own = (
+            Symmetric(graph.n_nodes, flat),
+            (degree + degree.mean()).astype(np.float32)[:, None],
+            x[linked],
+        )
         near = step @ own / soft
-        self.z = normalize(own + tuning.NEIGHBOURS_SAY * (near + step @ near / soft), dim=1)
+        self.z = unit_rows(own + tuning.NEIGHBOURS_SAY * (near + step @ near / soft))
         self.agreed = self._agreed_directions(graph, step, degree)
 
-    def _agreed_directions(self, graph: Graph, flat: SparseMatrix, degree: NDArray) -> int:
+    def _agreed_directions(self, graph: Graph, flat: Symmetric, degree: NDArray) -> int:
         x = self.white[self.linked]
         x = x - (degree @ x / degree.sum()).astype(np.float32)
-        alike = x.T @ (flat @ torch.from_numpy(x)).numpy()
+        alike = x.T @ (flat @ x)
         # An entry's noise is the root of the summed squares of the pair weights. Its eigenvalues end at 2 sqrt(width).
         at = self.rng.integers(0, len(graph.edges), tuning.WEDGES // 4)
         weights = graph.equal_weights.sum(0)
@@ -63,21 +64,21 @@ class Attributes:
 
     def number(self) -> int | None:
         """How many groups `z` shows: one more than the directions before the last wide gap in its spectrum, if any."""
-        values = self._spectrum[0].flip(0)[: self.agreed + 1].clamp(min=1e-30)
-        wide = (values[:-1] > tuning.EIGENGAP * values[1:]).nonzero()
+        values = self._spectrum[0][::-1][: self.agreed + 1].clip(1e-30)
+        wide = np.flatnonzero(values[:-1] > tuning.EIGENGAP * values[1:])
         return int(wide[-1]) + 2 if len(wide) else None
 
     def groups(self, k: int) -> Labels:
         """Exactly k groups by spectral clustering of `z`: k-means on its k leading directions, scaled alike."""
         values, directions = self._spectrum
-        scale = values[-k:].clamp(min=1e-6 * float(values[-1]) + 1e-30).rsqrt()
-        points = (self.z - self.z.mean(0)) @ (directions[:, -k:] * scale).float()
-        return k_means.best(normalize(points, dim=1), k, self.rng)
+        scale = values[-k:].clip(1e-6 * values[-1] + 1e-30) ** -0.5
+        points = (self.z - self.z.mean(0)) @ (directions[:, -k:] * scale).astype(np.float32)
+        return k_means.best(unit_rows(points), k, self.rng)
 
     @cached_property
-    def _spectrum(self) -> tuple[Tensor, Tensor]:
+    def _spectrum(self) -> tuple[NDArray, NDArray]:
         z = self.z - self.z.mean(0)
-        return torch.linalg.eigh((z.T @ z).double())
+        return np.linalg.eigh((z.T @ z).astype(np.float64))
 
 
 class AttributeVote:
@@ -108,22 +109,22 @@ class AttributeVote:
         log_share = np.log(np.maximum(membership.sum(0), 1e-3) / n)
         predicted = 0.0
         for block in np.array_split(rows, 1 + len(rows) * k // 2**22):
-            likely = softmax(self.of_linked(block).numpy() + log_share, axis=1)
+            likely = softmax(self.of_linked(block) + log_share, axis=1)
             predicted += membership[block].multiply(np.log(likely + 1e-9) - log_share).sum() / len(rows)
         fit, predicted = float(gain.mean() * known.mean()), max(float(predicted), 0.0)
         self.information, self.gain = min(fit, predicted), min(fit, tuning.FIT_OVER_PREDICTION * predicted)
 
-    def of_linked(self, rows: NDArray) -> Tensor:
+    def of_linked(self, rows: NDArray) -> NDArray:
         """`log_odds` for nodes of the graph."""
         return self.log_odds(self.attributes.linked[rows])
 
-    def log_odds(self, nodes: NDArray) -> Tensor:
+    def log_odds(self, nodes: NDArray) -> NDArray:
         """These nodes x communities."""
         x, fold = self.attributes.white[nodes], np.where(self.attributes.known[nodes], self.attributes.fold[nodes], -1)
         odds = np.zeros((len(x), self.offset.shape[1]), np.float32)
         for f in range(tuning.FOLDS):
             odds[fold == f] = x[fold == f] @ self.slope[f] + self.offset[f]
-        return torch.from_numpy(np.log(np.exp(odds - odds.max(1, keepdims=True)) + np.float32(tuning.RULED_OUT)))
+        return np.log(np.exp(odds - odds.max(1, keepdims=True)) + np.float32(tuning.RULED_OUT))
 
 
 def _discriminant(total: NDArray, size: NDArray) -> tuple[NDArray, NDArray, float]:

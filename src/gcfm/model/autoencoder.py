@@ -13,7 +13,8 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize, softplus
 
 from gcfm.blockmodel.graph import Graph, LayerWeights
-from gcfm.compute.sparse import COMPACT, SparseMatrix
+from gcfm.compute.parallel import each
+from gcfm.compute.sparse import Block, even_blocks, halved, product
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +49,14 @@ class Convolutions:
     A_s holds `Graph.values`, so it is negative for a negative edge, or for one that is light for its nodes.
     """
 
-    def __init__(self, graph: Graph, encoding: Tensor, weights: LayerWeights, depth: int) -> None:
-        self.graph, self.device, layer_weights = graph, encoding.device, weights.sum(0)
+    def __init__(self, graph: Graph, encoding: Block, weights: LayerWeights, depth: int, device: torch.device) -> None:
+        self.graph, self.device, layer_weights = graph, device, weights.sum(0)
         soft, values = graph.copy_degree + graph.mean_degree[graph.copy_layer], graph.values(weights / layer_weights)
-        scale, self.scales = self.tensor(1 / soft).float(), [encoding]
+        values /= np.repeat(soft.astype(np.float32), np.diff(graph.edge_start))
+        rows, self.scales = halved(encoding), []
         for t in range(depth):
-            column = graph.neighbour_copy if t else graph.neighbour
-            step = SparseMatrix(graph.edge_start, column, values, self.device, COMPACT)
-            self.scales.append(step.in_blocks(self.scales[-1], scale))
-        del self.scales[0]
+            rows = _convolved((graph.edge_start, graph.neighbour_copy if t else graph.neighbour, values), rows)
+            self.scales.append(self.tensor(rows.view(np.int16)).view(torch.bfloat16))
         degree = graph.degree(layer_weights)
         share = soft * layer_weights[graph.copy_layer] / (degree + degree.mean())[graph.copy_node]
         self._columns = [self.tensor(graph.copy_layer).long(), self.tensor(share).float()]
@@ -74,6 +74,12 @@ class Convolutions:
 
     def tensor(self, array: NDArray) -> Tensor:
         return torch.as_tensor(array, device=self.device)
+
+
+def _convolved(arrays: tuple, rows: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    out = np.empty((len(arrays[0]) - 1, rows.shape[1]), np.uint16)
+    each(lambda part: np.copyto(out[part], halved(product(arrays, rows, part))), even_blocks(arrays[0]))
+    return out
 
 
 @dataclass(frozen=True, eq=False)

@@ -68,7 +68,7 @@ class GCFM:
         device = find_device(options.device)
         memory.check(network, self.width, self.depth)
         with thread_budget(options.threads), on_compile(options.report):
-            torch.set_num_threads(1)  # the work is spread in blocks instead: see `gcfm.compute.rows`
+            torch.set_num_threads(1)  # the work is spread in blocks instead: see `gcfm.compute.parallel.each`
             options.report("Encoding the layers", 0.0)
             kept, note = without_small_components(network, options)
             edges, nodes, layers = prepare(kept, options.layer_weights)

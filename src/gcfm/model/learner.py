@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,6 @@ from gcfm.blockmodel.graph import Graph
 from gcfm.clustering import k_means
 from gcfm.compute.parallel import meanwhile
 from gcfm.model.autoencoder import Convolutions
-from gcfm.model.self_training import SelfTraining
 from gcfm.model.training import Network
 
 if TYPE_CHECKING:
@@ -46,16 +46,16 @@ class Learner:
         self.model, self.rng, self.device = model, rng, device
         whole = meanwhile(lambda: Graph(edges).completed())
         seen, hidden = hide(edges, rng)
-        self.encoding = encode(Graph(seen), hidden, heard, model.width, rng, device)
+        self.encoding = encode(Graph(seen), hidden, heard, model.width, rng)
         x, weights, self.graph = self.encoding.x, self.encoding.layer_weights, whole()
         del seen
 
         # The geometric mean of the learned weights and of those that give each layer the same say. By the first alone
         # a dense layer drowns the sparse ones, and by the second alone noise is heard.
         self.fused_weights = weights / weights.sum(0) * np.sqrt(weights.max(0) / (1 + self.graph.mean_degree))
-        self.convolved = Convolutions(self.graph, x, weights, model.depth)
+        self.convolved = Convolutions(self.graph, x, weights, model.depth, device)
         shape = edges.n_layers, x.shape[1], model.depth
-        self.network = Network(model.autoencoder(*shape), model.fusion(*shape)).to(device, x.dtype)
+        self.network = Network(model.autoencoder(*shape), model.fusion(*shape)).to(device, torch.float32)
         self.losses: dict[str, list[float]] = {"reconstruction": [], "self-training": []}
         self.z = self.network.embed(self.convolved)
 
@@ -82,16 +82,17 @@ class Learner:
             self.losses["reconstruction"] = self.network.pretrain(self.convolved, drawn, steps)
             self.z = self.network.embed(self.convolved)
 
-    def self_train(self, target: sp.csr_array) -> tuple[NDArray[np.intp], SelfTraining]:
-        """Train all three parts toward a target, and embed anew. Returns the communities in q, and q.
+    def self_train(self, target: sp.csr_array) -> tuple[NDArray[np.intp], Callable[[NDArray], NDArray]]:
+        """Train all three parts toward a target, and embed anew. Returns the communities in q, and log q by node.
 
         Only the largest communities get a centre, so that the cost does not grow with the number of small ones.
         """
         size = np.maximum(target.sum(0), 1e-3)
         large = np.argsort(-size, kind="stable")[: tuning.MOST_CENTRES]
         target = target[:, large]
-        head = self.model.self_training(k_means.means(self.z, target), self.convolved.tensor(size[large]).float())
+        tensor = self.convolved.tensor
+        head = self.model.self_training(tensor(k_means.means(self.z, target)), tensor(size[large]).float())
         steps = self.model.self_training_steps
         self.losses["self-training"] += self.network.self_train(self.convolved, head, target, steps, self.rng)
         self.z = self.network.embed(self.convolved)
-        return large, head
+        return large, torch.no_grad()(lambda nodes: head(tensor(self.z[nodes])).cpu().numpy())

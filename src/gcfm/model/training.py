@@ -11,8 +11,9 @@ from torch import Tensor, nn
 
 from gcfm import tuning
 from gcfm.blockmodel.edges import Edges
-from gcfm.compute import rows
 from gcfm.compute.optimiser import Adam
+from gcfm.compute.parallel import BLOCK_ROWS, each, pieces
+from gcfm.compute.sparse import Block
 from gcfm.model.autoencoder import Batch, Convolutions, Examples, GraphConvAutoEncoder
 from gcfm.model.fusion import MultiscaleFusion
 from gcfm.model.self_training import SelfTraining
@@ -35,12 +36,12 @@ class Network(nn.Module):
         fused = z.index_select(0, examples.ends)
         return self.autoencoder.loss(batch, encodings, examples) + self.fusion.decoder.loss(fused, examples), z
 
-    def embed(self, convolved: Convolutions) -> Tensor:
+    def embed(self, convolved: Convolutions) -> Block:
         """Z for all nodes."""
-        graph = convolved.graph
-        z = rows.empty(graph.n_nodes, convolved.scales[0], torch.float32)
-        parts = rows.blocks_by_work(graph.copy_start, z.device, rows.ROWS)
-        rows.each(lambda part: z[part].copy_(self(convolved[part])), parts)
+        graph, size = convolved.graph, BLOCK_ROWS * (1 if convolved.device.type == "cpu" else 64)  # a GPU pays per call
+        z = np.empty((graph.n_nodes, convolved.scales[0].shape[1]), np.float32)
+        fill = torch.no_grad()(lambda part: np.copyto(z[part], self(convolved[part]).cpu().numpy()))
+        each(fill, pieces(np.diff(graph.copy_start), size))
         return z
 
     def pretrain(self, convolved: Convolutions, edges: Edges, steps: int) -> list[float]:

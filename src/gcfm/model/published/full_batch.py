@@ -68,7 +68,7 @@ class Training:
 
     def set_centres(self, z: Tensor, labels: NDArray) -> None:
         """Put a centre in each group. The kernel's unit of distance is the groups' root mean square radius."""
-        start = k_means.means(z, indicator(labels))
+        start = self._tensor(k_means.means(z.cpu().numpy(), indicator(labels)))
         scatter = float((z - start[self._tensor(labels).long()]).square().sum(1).mean())
         self.head = SelfTraining(start, start.new_ones(len(start)), freedom=1, precision=1 / max(scatter, 1e-4))
         self.adam.add(self.head.parameters())
@@ -100,9 +100,10 @@ class Training:
     @torch.no_grad()
     def _follow(self, z: Tensor) -> None:
         """Move each centre along with its members. Reconstruction moves them faster than a gradient could follow."""
-        members = indicator(k_means.nearest(z, self.head.centres), len(self.head.start))
+        points, centres = z.detach().cpu().numpy(), self.head.centres.cpu().numpy()
+        members = indicator(k_means.nearest(points, centres), len(centres))
         occupied = self._tensor(members.sum(0) > 0)[:, None]
-        self.head.start = torch.where(occupied, k_means.means(z.detach(), members), self.head.start)
+        self.head.start = torch.where(occupied, self._tensor(k_means.means(points, members)), self.head.start)
 
     def _tensor(self, array: NDArray) -> Tensor:
         return torch.as_tensor(array, device=self.device)

@@ -10,9 +10,8 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gcfm.baselines.assignment import exactly
+from gcfm.baselines.assignment import clustered, exactly
 from gcfm.baselines.base import Found, LayerwiseMethod, stage
-from gcfm.baselines.embedding_clusters import k_means
 from gcfm.baselines.layer_matrices import Layers
 from gcfm.baselines.node_inputs import structure
 from gcfm.baselines.settings import Auto, affordable, check_counts, check_memory
@@ -113,7 +112,7 @@ class PublishedGCFM(LayerwiseMethod):
         options.report("Setting the centres", None)
         z = training.embed()
         restarts = affordable(self.restarts, 5e8, z.numel() * k, 1, 20)
-        training.set_centres(z, likeliest(k_means(z.cpu().numpy(), k, restarts, rng, lambda *_: None)[0]))
+        training.set_centres(z, likeliest(clustered(z.cpu().numpy(), k, restarts, rng, lambda *_: None)[0]))
         for epoch in range(self.pretraining_epochs + 1, total):
             options.report("Self-training", 0.1 + 0.9 * epoch / total)
             losses["self-training"].append(training.self_train(self.kl_weight))

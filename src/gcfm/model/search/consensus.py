@@ -6,11 +6,11 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 from scipy.special import softmax
-from torch import Tensor
 
 from gcfm import tuning
 from gcfm.clustering import k_means, voting
 from gcfm.clustering.groups import Labels, effective_number
+from gcfm.compute.sparse import Block
 from gcfm.measures import ami
 from gcfm.model.search.readings import Reading
 
@@ -30,7 +30,7 @@ class Consensus:
         The readings' weights, which sum to 1.
     """
 
-    def __init__(self, readings: list[Reading], z: Tensor, rng: np.random.Generator) -> None:
+    def __init__(self, readings: list[Reading], z: Block, rng: np.random.Generator) -> None:
         self.readings, self.z, self.sample = readings, z, rng.permutation(len(z))[: tuning.MEASURED_NODES]
         self.typical = [reading.replicas[0] for reading in readings]
         modularity = np.maximum([reading.modularity for reading in readings], 1e-9)

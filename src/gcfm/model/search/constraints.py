@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
-from torch import Tensor
 
 from gcfm import tuning
 from gcfm.blockmodel.dendrogram import Linkage
@@ -16,6 +15,7 @@ from gcfm.blockmodel.sampler import Posterior, Sampler
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import Labels, compact, indicator, parents, roots
 from gcfm.common.text import counted
+from gcfm.compute.sparse import Block
 from gcfm.core.memberships import likeliest
 from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
@@ -34,7 +34,7 @@ class Fixed:
         """From each node's class, or -1."""
         return cls(np.flatnonzero(given >= 0), given[given >= 0])
 
-    def follow(self, labels: Labels, belief: Posterior, z: Tensor, fewest: int | None = None) -> Labels:
+    def follow(self, labels: Labels, belief: Posterior, z: Block, fewest: int | None = None) -> Labels:
         """Split and merge groups until each class has one of its own.
 
         A group follows its fixed nodes to another if they are two or more; a single one is an exception, and only moves
@@ -142,12 +142,12 @@ def without_small(posterior: Posterior, least: int, fixed: Fixed, sampler: Sampl
         posterior = posterior.merged(into)
 
 
-def filled(labels: Labels, k: int, least: int, fixed: Fixed, z: Tensor) -> Labels:
+def filled(labels: Labels, k: int, least: int, fixed: Fixed, z: Block) -> Labels:
     """Bring each of k communities up to `least` nodes, with the nearest free nodes that others can spare."""
     labels, size = labels.copy(), np.bincount(labels, minlength=k)
     for short in np.flatnonzero(size < least):
         centre = z[np.flatnonzero(labels == short)].sum(0)
-        for node in np.setdiff1d((z @ centre).argsort(descending=True, stable=True).cpu(), fixed.nodes, True):
+        for node in np.setdiff1d(np.argsort(-z @ centre, kind="stable"), fixed.nodes, True):
             if size[labels[node]] > least:
                 size[labels[node]] -= 1
                 labels[node], size[short] = short, size[short] + 1

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
-from torch import Tensor
 
 from gcfm import tuning
 from gcfm.blockmodel.counts import Counts
@@ -14,6 +13,7 @@ from gcfm.blockmodel.dendrogram import Linkage
 from gcfm.blockmodel.graph import Graph, LayerWeights
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import Labels, parents
+from gcfm.compute.sparse import Block
 from gcfm.core.memberships import largest
 
 
@@ -36,7 +36,7 @@ class Contrast(NamedTuple):
     modularity: float
 
     @classmethod
-    def of(cls, graph: Graph, labels: Labels, z: Tensor, weights: LayerWeights) -> Contrast:
+    def of(cls, graph: Graph, labels: Labels, z: Block, weights: LayerWeights) -> Contrast:
         halves, k = k_means.split(z, labels), labels.max() + 1
         counts, parent = Counts.of(graph, halves), parents(halves, labels)
         linkage, plain = Linkage(counts, weights), Linkage(counts.merged(parent), np.full(weights.shape, 0.5))

@@ -7,15 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from gcfm import tuning
 from gcfm.blockmodel.sampler import Posterior, Sampler
 from gcfm.blockmodel.sweep import Table
 from gcfm.clustering.groups import effective_number, indicator, roots
-from gcfm.compute.rows import blocks, each
+from gcfm.compute.parallel import blocks, each
 from gcfm.methods import Options
 from gcfm.model.attributes import Attributes, AttributeVote
 from gcfm.model.learner import Learner
@@ -86,7 +84,7 @@ class LastRound:
             learner.self_train(drawn.membership)
             return drawn
         large, q = learner.self_train(votes)
-        community, odds = likeliest_few(lambda rows: q(learner.z[rows]), np.arange(n), len(large))
+        community, odds = likeliest_few(q, np.arange(n), len(large))
         # A node of a community that is too small to have a centre is held there as firmly as q holds any.
         small = ~np.isin(labels, large)
         community = large[community].astype(np.int32)
@@ -112,7 +110,7 @@ class LastRound:
         posterior = Posterior.certain(start)
         vote = AttributeVote(attributes, posterior.membership)
 
-        def log_odds(rows: NDArray) -> Tensor:
+        def log_odds(rows: NDArray) -> NDArray:
             odds = vote.of_linked(rows)
             odds[np.arange(len(rows)), start[rows]] += anchor
             return odds
@@ -170,9 +168,14 @@ def with_attributes(
     return best if best and best.vote.information >= tuning.LEAST_INFORMATION else None
 
 
-def likeliest_few(log_odds: Callable[[NDArray], Tensor], nodes: NDArray, k: int) -> Table:
+def likeliest_few(log_odds: Callable[[NDArray], NDArray], nodes: NDArray, k: int) -> Table:
     """The likeliest of k communities for each of these nodes, best first, scored a block of nodes at a time."""
-    parts = blocks(len(nodes), torch.device("cpu"), _BLOCK // k)
-    tops = each(lambda part: log_odds(nodes[part]).topk(min(tuning.CANDIDATES, k)), parts)
-    odds, community = (torch.cat(part).cpu().numpy() for part in zip(*tops, strict=True))
-    return community.astype(np.int32), odds
+
+    def top(part: slice) -> tuple[NDArray, NDArray]:
+        odds = log_odds(nodes[part])
+        few = np.argpartition(-odds, min(tuning.CANDIDATES, k) - 1)[:, : tuning.CANDIDATES]
+        few = np.take_along_axis(few, np.argsort(-np.take_along_axis(odds, few, 1)), 1)
+        return few.astype(np.int32), np.take_along_axis(odds, few, 1)
+
+    community, odds = map(np.concatenate, zip(*each(top, blocks(len(nodes), _BLOCK // k)), strict=True))
+    return community, odds

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import Tensor
 
 from gcfm import tuning
 from gcfm.blockmodel.borders import naming_cost
@@ -13,11 +12,12 @@ from gcfm.blockmodel.graph import LayerWeights
 from gcfm.blockmodel.sampler import Sampler
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import Labels, compact, indicator, parents
+from gcfm.compute.sparse import Block
 from gcfm.model.search.constraints import Fixed, filled
 
 
 def exactly(
-    k: int, least: int, labels: Labels, fixed: Fixed, z: Tensor, weights: LayerWeights, sampler: Sampler
+    k: int, least: int, labels: Labels, fixed: Fixed, z: Block, weights: LayerWeights, sampler: Sampler
 ) -> Labels:
     """Join groups along the dendrogram, or split them in z, until there are k. Classes of fixed nodes stay apart."""
     if (most := max(4 * k, tuning.MEASURED_NODES, len(fixed.nodes))) <= labels.max():
@@ -38,12 +38,12 @@ def exactly(
     return filled(fixed.settle(labels), k, 1, fixed, z)
 
 
-def _largest(k: int, labels: Labels, z: Tensor, kept: NDArray) -> Labels:
+def _largest(k: int, labels: Labels, z: Block, kept: NDArray) -> Labels:
     """The k largest groups, those of the `kept` nodes first. Each other joins the nearest in the embedding."""
     size = np.bincount(labels)
     size[labels[kept]] = len(labels)
     largest = np.argsort(-size, kind="stable")[:k]
     means = k_means.means(z, indicator(labels))
-    into = k_means.nearest(means, means[largest.tolist()])
+    into = k_means.nearest(means, means[largest])
     into[largest] = np.arange(k)
     return into[labels]

@@ -8,13 +8,13 @@ from functools import reduce
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
-from torch import Tensor
 
 from gcfm.blockmodel.counts import Counts
 from gcfm.blockmodel.dendrogram import Linkage
 from gcfm.blockmodel.sampler import Posterior
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import Labels, indicator, intersect
+from gcfm.compute.sparse import Block
 from gcfm.core.hierarchy import Hierarchy
 from gcfm.core.memberships import likeliest, siding_with
 from gcfm.core.partition import Strength
@@ -37,7 +37,7 @@ class Communities:
 
     labels: Labels
     membership: sp.csr_array
-    z: Tensor
+    z: Block
     losses: dict[str, list[float]]
     layer_weights: NDArray[np.float64]
     strength: Strength

@@ -6,10 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 import scipy.sparse as sp
-import torch
 from numpy.typing import NDArray
 from scipy.special import softmax
-from torch.nn.functional import normalize
 
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import indicator
@@ -29,8 +27,8 @@ def place_all(
     """
     z, vote, hierarchy, size = found.z, found.vote, found.hierarchy, np.bincount(found.labels)
     if vote and found.feature_weight:
-        z = torch.cat([z.cpu() * (1 - found.feature_weight) ** 0.5, vote.attributes.z * found.feature_weight**0.5], 1)
-        z = normalize(z, dim=1)
+        share = found.feature_weight
+        z = k_means.unit_rows(np.hstack([z * (1 - share) ** 0.5, vote.attributes.z * share**0.5]))
     lone, parts = np.ones(n_nodes, bool), [(linked, found.membership)]
     lone[linked] = False
     if options.fixed is not None and len(rows := np.flatnonzero(lone & (options.fixed >= 0))):
@@ -39,17 +37,17 @@ def place_all(
         parts.append((rows, indicator(home[options.fixed[rows]], len(size))))
         lone[rows] = False
     if vote and len(rows := np.flatnonzero(lone & vote.attributes.known)):
-        prior = torch.from_numpy(np.log(size, dtype=np.float32))
+        prior = np.log(size, dtype=np.float32)
         community, odds = likeliest_few(lambda nodes: vote.log_odds(nodes) + prior, rows, len(size))
         matrix = softmax(odds, axis=1).ravel(), community.ravel(), np.arange(0, odds.size + 1, odds.shape[1])
         parts.append((rows, sp.csr_array(matrix, shape=(len(rows), len(size)))))
     if len(parts) == 1:
-        return linked, found.membership, z.cpu().numpy(), hierarchy
+        return linked, found.membership, z, hierarchy
 
     placed, added = np.concatenate([rows for rows, _ in parts]), sp.vstack([part for _, part in parts[1:]], "csr")
     order, labels = np.argsort(placed), likeliest(added)
     largest = likeliest(sp.csr_array(indicator(found.labels).T @ indicator(hierarchy.leaf)))
     leaves = sp.vstack([hierarchy.membership, added @ indicator(largest, hierarchy.membership.shape[1])], "csr")
     hierarchy = replace(hierarchy, leaf=np.append(hierarchy.leaf, largest[labels])[order], membership=leaves[order])
-    z = torch.cat([z, normalize(k_means.means(z, found.membership), dim=1)[labels]])
-    return placed[order], sp.vstack([found.membership, added], "csr")[order], z.cpu().numpy()[order], hierarchy
+    z = np.vstack([z, k_means.unit_rows(k_means.means(z, found.membership))[labels]])
+    return placed[order], sp.vstack([found.membership, added], "csr")[order], z[order], hierarchy
