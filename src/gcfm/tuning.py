@@ -31,8 +31,8 @@ MOST_HIDDEN = 60_000
 FILTER_DEGREE = 4
 # No layer is silenced, because it may be all that is known about some nodes.
 LEAST_LAYER_WEIGHT = 0.02
-# A layer with less than this share of the top weight is not heard until it proves to agree with the communities.
-DISSENT = 0.1
+# A layer with less than this share of the top weight has no vote until it proves to agree with the communities.
+UNPREDICTED = 0.1
 BATCH = 512
 LEARNING_RATE = 0.04
 # The a of the kernel 1 / (1 + a |u - v|^2) by which Z reconstructs edges. Rows have unit length, so it must be large.
@@ -47,7 +47,7 @@ RESTART_WORK = 10**7
 
 # In the start that the attributes propose, a node's neighbours at each of two scales count this many times its own
 # attributes, before the damping of the convolution. Their mean is far less noisy.
-NEIGHBOURS_SAY = 4.0
+NEIGHBOUR_WEIGHT = 4.0
 # A gap in the spectrum of those smoothed attributes marks a number of groups if it is wider than this factor.
 EIGENGAP = 1.5
 # A normal distribution fits a category far better than it deserves. So the attributes' gain in likelihood counts only
@@ -103,7 +103,7 @@ DECISIVE = 4.0
 # With k given, a group this much smaller than the mean does not use up one of the k if larger groups are on offer.
 SIZEABLE = 0.1
 # A component with less than this share of the edges, and no more edges than nodes, can arise by chance.
-CRUMB = 0.05
+CHANCE_COMPONENT = 0.05
 # Blocks come apart easily, as a lattice's do, if the rate of edges falls by this logarithm between their halves.
 LOOSE = 1.4
 
@@ -117,7 +117,7 @@ MOST_LINKS = 300_000
 # The log-odds of a reading for each unit of its stability; and what a unit of silhouette is worth against that.
 BELIEF = 10.0
 SILHOUETTE = 1.5
-# A border earns belief once its sharpness is above this. Otherwise distant clouds are cut up by finer readings.
+# A border earns belief once its `Contrast.border` is above this. Otherwise distant clouds are cut up by finer readings.
 SHARP = 1.25
 # The answer has this share of the best modularity, unless it is sharp and stable. Its labels must serve as a map.
 NEAR_BEST = 0.9

@@ -10,9 +10,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 import gcfm
 from gcfm.baselines import DMGI, HDMI
+from gcfm.baselines.constant import Constant
 from gcfm.baselines.layer_matrices import Layers
-from gcfm.baselines.views import Views
-from gcfm.compute.constant import Constant
+from gcfm.baselines.layer_views import Views
 from gcfm.methods import Options
 
 CPU, N = torch.device("cpu"), 80

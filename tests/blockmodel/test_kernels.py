@@ -36,7 +36,7 @@ def test_convolutions_are_powers_of_each_layers_operator(layers):
     graph, dense = packed(gcfm.read(layers))
     x = np.random.default_rng(0).standard_normal((graph.n_nodes, 3), np.float32)
     nodes = np.arange(graph.n_nodes)[::-2]
-    batch = Convolutions(graph, torch.from_numpy(x), by_edges(*[1] * graph.n_layers), depth=3)[nodes]
+    batch = Convolutions(graph, x, by_edges(*[1] * graph.n_layers), 3, torch.device("cpu"))[nodes]
     assert len(batch.node) == np.count_nonzero(dense.sum(2)[:, nodes])
     for row, (node, s) in enumerate(zip(batch.node, batch.layer, strict=True)):
         degree = dense[s].sum(1)
@@ -78,14 +78,14 @@ def test_the_dendrogram_always_joins_the_most_attracted_pair(seed):
     expected = np.outer(observed.sum(0), observed.sum(0)) / observed.sum()
     groups = [labels == c for c in range(labels.max() + 1)]
     assert len(dendrogram.resolution) == len(groups) - 1
-    for resolution in dendrogram.resolution:
+    for step, resolution in enumerate(dendrogram.resolution, 1):
         ratio = {
             (i, j): (a @ observed @ b) / (a @ expected @ b) for (i, a), (j, b) in combinations(enumerate(groups), 2)
         }
         i, j = max(ratio, key=ratio.get)
         assert resolution == pytest.approx(ratio[i, j], rel=1e-5)
         groups[i] |= groups.pop(j)
-        assert gcfm.ari(np.argmax(groups, 0), dendrogram.at_resolution(resolution * (1 - 1e-9))[labels]) == 1
+        assert gcfm.ari(np.argmax(groups, 0), dendrogram._after(step)[labels]) == 1
 
 
 def test_dispersion_counts_copies_of_a_layer_once():
@@ -101,9 +101,9 @@ def test_dispersion_counts_copies_of_a_layer_once():
 def test_bisection_finds_clusters_and_can_split_equal_rows():
     rng = np.random.default_rng(0)
     truth = rng.integers(0, 4, 200)
-    z = torch.from_numpy((5 * np.eye(8)[truth] + rng.normal(0, 0.3, (200, 8))).astype(np.float32))
+    z = (5 * np.eye(8)[truth] + rng.normal(0, 0.3, (200, 8))).astype(np.float32)
     assert gcfm.ari(truth, k_means.bisecting(z, 4)) == 1
-    assert sorted(k_means.split_to(torch.ones(7, 3), np.zeros(7, np.int32), 7)) == list(range(7))
+    assert sorted(k_means.split_to(np.ones((7, 3), np.float32), np.zeros(7, np.int32), 7)) == list(range(7))
 
 
 @given(small_multiplexes(), st.integers(0, 99))
@@ -130,8 +130,8 @@ def test_loose_pieces_join_a_neighbouring_community(layers, seed):
 def test_the_silhouette_uses_root_mean_square_distances():
     rng = np.random.default_rng(0)
     labels = np.arange(30, dtype=np.int32) % 3
-    z = torch.nn.functional.normalize(torch.from_numpy(np.eye(5)[labels] + rng.normal(0, 0.4, (30, 5))).float())
-    squares, slow = torch.cdist(z, z).square().numpy(), []
+    z = k_means.unit_rows((np.eye(5)[labels] + rng.normal(0, 0.4, (30, 5))).astype(np.float32))
+    squares, slow = np.square(z[:, None] - z).sum(2), []
     for i, own in enumerate(labels):
         near, *far = (np.sqrt(squares[i, (labels == (own + c) % 3) & (np.arange(30) != i)].mean()) for c in range(3))
         slow.append((min(far) - near) / max(min(far), near))
@@ -149,7 +149,7 @@ def test_the_entropy_that_a_merge_removes():
 def test_the_encoding_holds_the_leading_directions():
     graph, dense = packed(gcfm.read(planted("clear", n=500, k=4)[0]))
     flat = dense.sum(0)
-    degree, y = flat.sum(1), torch.from_numpy(np.random.default_rng(0).standard_normal((len(flat), 16), np.float32))
+    degree, y = flat.sum(1), np.random.default_rng(0).standard_normal((len(flat), 16), np.float32)
     exact = eigh(flat - np.outer(degree, degree) / degree.sum(), np.diag(degree + degree.mean()), eigvals_only=True)
     for _ in range(3):
         y, values = _leading_directions(graph, by_edges(1, 1, 1, 1), y, None)

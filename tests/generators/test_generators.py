@@ -225,3 +225,11 @@ def test_impossible_requests_are_refused(generate, arguments, message):
 def test_generating_does_not_load_pytorch():
     code = "import sys, gcfm; gcfm.generators.mlfr(); gcfm.generators.bazzi(); sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_community_sizes_do_not_jump_when_copying_becomes_certain():
+    def spread(copying):
+        made = [bazzi(500, 8, n_communities=5, copying=copying, seed=seed) for seed in range(12)]
+        return np.mean([np.bincount(one.layer_labels[0], minlength=5).std() for one in made])
+
+    assert spread(1) == pytest.approx(spread(0.999), rel=0.25)

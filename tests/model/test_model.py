@@ -33,13 +33,20 @@ def test_pretraining_moves_every_parameter_and_lowers_the_loss():
 
 def test_self_training_reaches_all_three_parts(clear):
     network, truth = clear
-    learner = learner_for(network, GCFM(pretraining_steps=0))
+    heads = []
+
+    class Kept(SelfTraining):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            heads.append(self)
+
+    learner = learner_for(network, GCFM(pretraining_steps=0, self_training=Kept))
     communities, q = learner.self_train(indicator(truth))
-    parameters = [*learner.network.named_parameters(), *q.named_parameters()]
+    parameters = [*learner.network.named_parameters(), *heads[0].named_parameters()]
     assert [name for name, p in parameters if not p.any() and "decoder" not in name] == []
     losses = learner.losses["self-training"]
     assert losses[-1] < 0.7 * losses[0]
-    assert np.mean(communities[q(learner.z).argmax(1)] == truth) > 0.97
+    assert np.mean(communities[q(np.arange(len(truth))).argmax(1)] == truth) > 0.97
 
 
 def test_the_embedding_needs_both_the_encoders_and_the_fusion():

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.baselines.settings import Auto, affordable
+from gcfm.baselines.base import Auto, affordable
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import indicator
 from gcfm.common.progress import Progress

@@ -1,4 +1,4 @@
-"""The way from a network to a result, for the baselines and for GCFM as published."""
+"""What the baselines and GCFM as published share: the way from a network to a result, and the checks of settings."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 import scipy.sparse as sp
@@ -14,12 +14,16 @@ from numpy.typing import NDArray
 
 from gcfm.baselines.layer_matrices import Layers
 from gcfm.clustering.k_means import unit_rows
+from gcfm.common.checks import whole_number
 from gcfm.common.progress import Progress
+from gcfm.compute import memory
 from gcfm.compute.parallel import on_compile, thread_budget
 from gcfm.core.multiplex import Multiplex
-from gcfm.errors import InputError
+from gcfm.errors import GcfmError, InputError
 from gcfm.methods import Options
 from gcfm.result import Result
+
+Auto = Literal["auto"]
 
 # OpenMP's threads do not survive a fork, and PyTorch would wait for them forever in the child.
 _LOADED_IN = os.getpid()
@@ -84,3 +88,23 @@ class LayerwiseMethod(ABC):
 def stage(report: Progress, name: str, number: int, total: int) -> Callable[[float], None]:
     """Reports how much is done of one of `total` equal stages, which together are nine tenths of the job."""
     return lambda done: report(name, 0.9 * (number + done) / total)
+
+
+def affordable(setting: int | Auto, budget: float, cost: float, least: int, most: int) -> int:
+    """The setting as given or, for "auto", how often `cost` fits in `budget`, kept between `least` and `most`."""
+    return int(np.clip(budget // cost, least, most)) if setting == "auto" else int(setting)
+
+
+def check_counts(method: object, *names: str) -> None:
+    for name in names:
+        if getattr(method, name) != "auto":
+            whole_number(f'{name}, unless it is "auto",', getattr(method, name), 1)
+
+
+def check_memory(method: str, numbers: int) -> None:
+    """Refuse a run whose dense arrays, of this many numbers in single precision, cannot fit."""
+    if (wanted := 4 * numbers) > (room := memory.available()):
+        raise GcfmError(
+            f"the method {method} needs about {wanted / 2**30:,.1f} GiB of memory here, and {room / 2**30:,.1f} GiB is "
+            "free; ask for fewer communities, or use gcfm, genlouvain or mdlpa"
+        )

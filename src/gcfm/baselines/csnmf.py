@@ -10,9 +10,8 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from gcfm.baselines.assignment import exactly, largest_shares
-from gcfm.baselines.base import Found, LayerwiseMethod, stage
+from gcfm.baselines.base import Auto, Found, LayerwiseMethod, affordable, check_counts, check_memory, stage
 from gcfm.baselines.layer_matrices import Layers, most_modular, normalised
-from gcfm.baselines.settings import Auto, affordable, check_counts, check_memory
 from gcfm.clustering.spectrum import Factor, Symmetric, inner, leading
 from gcfm.common.checks import one_of, real_number
 from gcfm.compute.parallel import blocks, each
@@ -27,7 +26,7 @@ _PUBLISHED_ALPHA = 0.5
 
 @dataclass(frozen=True, kw_only=True)
 class CSNMF(LayerwiseMethod):
-    """Collective symmetric non-negative matrix factorisation (Gligorijević, Panagakis and Zafeiriou 2019).
+    """Collective symmetric non-negative matrix factorisation.
 
     Each layer's N_l = D^-1/2 A D^-1/2 is factorised as H_l H_l^T, with k columns, and the rows of H_l are scaled to
     sum to 1. The mean of (N_l + alpha H_l H_l^T) / (1 + alpha) is factorised in the same way, and its rows are the
@@ -43,6 +42,10 @@ class CSNMF(LayerwiseMethod):
         The positive parts of the leading eigenvectors (Boutsidis and Gallopoulos 2008), or uniform random numbers.
     iterations
         The most updates of each factor: 300, and down to 30 where nodes x communities is large.
+
+    References
+    ----------
+    .. [1] Gligorijević, Panagakis and Zafeiriou (2019). IEEE Transactions on Pattern Analysis and Machine Intelligence.
 
     Examples
     --------

@@ -10,13 +10,13 @@ import torch
 from torch import nn
 
 from gcfm.baselines.infomax import Epoch, Infomax, bilinear, confusion, summary, uniform, zeros
-from gcfm.baselines.views import Views
+from gcfm.baselines.layer_views import Views
 from gcfm.common.checks import one_of, real_number
 
 
 @dataclass(frozen=True, kw_only=True)
 class DMGI(Infomax):
-    """Deep multiplex graph infomax (Park, Kim, Han and Yu 2020).
+    """Deep multiplex graph infomax.
 
     H_l = relu(P_l X W_l) is trained so that a bilinear critic tells it from H'_l, which has the rows of X shuffled.
     With G and G' their means over the layers, the term |Z - G|^2 - |Z - G'|^2 moves a free matrix Z, which k-means
@@ -33,6 +33,10 @@ class DMGI(Infomax):
     attention
         Whether each node learns how to weight the layers in G.
 
+    References
+    ----------
+    .. [1] Park, Kim, Han and Yu (2020). AAAI Conference on Artificial Intelligence.
+
     Examples
     --------
     >>> import gcfm
@@ -48,7 +52,7 @@ class DMGI(Infomax):
     name: ClassVar[str] = "dmgi"
     published_width: ClassVar[int] = 64
     published_rate: ClassVar[float] = 5e-4
-    row_norm: ClassVar[str] = "l1"
+    row_norm: ClassVar[int] = 1
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -79,10 +83,10 @@ class _Model(nn.Module):
         loss = torch.stack([confusion(h @ (self.critic @ summary(h)) + self.critic_bias) for h in encodings]).sum()
         if settings.attention:
             scores = [h @ query + bias for h, query, bias in zip(encodings, self.queries, self.query_bias, strict=True)]
-            fused, say = views.attend(encodings, scores)
+            fused, attention = views.attend(encodings, scores)
         else:
-            fused, say = views.mean(encodings), None
+            fused, attention = views.mean(encodings), None
         true, shuffled = fused.unbind(1)
         # |Z - G|^2 - |Z - G'|^2, without the squares of Z, which cancel.
         loss = loss + settings.consensus * ((true - shuffled) * (true + shuffled - 2 * self.z)).sum()
-        return Epoch(loss, self.z, say)
+        return Epoch(loss, self.z, attention)

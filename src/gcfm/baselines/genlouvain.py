@@ -11,9 +11,8 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.baselines.assignment import GIVEN, vote_shares
-from gcfm.baselines.base import Found, LayerwiseMethod
+from gcfm.baselines.base import Auto, Found, LayerwiseMethod, affordable, check_counts
 from gcfm.baselines.layer_matrices import Layers, copies_modularity_matrix
-from gcfm.baselines.settings import Auto, affordable, check_counts
 from gcfm.clustering.groups import Labels, compact, indicator
 from gcfm.clustering.leiden import maximise, with_count
 from gcfm.common.checks import one_of, real_number
@@ -43,6 +42,10 @@ class GenLouvain(LayerwiseMethod):
         Independent runs, of which the best is kept: from 10 on small networks down to 1.
     passes
         The most passes of a run, each from the last one's communities: from 30 down to 3.
+
+    References
+    ----------
+    .. [1] Mucha, Richardson, Macon, Porter and Onnela (2010). Science 328:876-878.
 
     Examples
     --------

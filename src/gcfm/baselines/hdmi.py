@@ -9,16 +9,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from gcfm.baselines.constant import Constant
 from gcfm.baselines.infomax import Epoch, Infomax, bilinear, confusion, summary, uniform, zeros
-from gcfm.baselines.views import Views
+from gcfm.baselines.layer_views import Views
 from gcfm.common.checks import real_number
-from gcfm.compute.constant import Constant
 from gcfm.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
 class HDMI(Infomax):
-    """High-order deep multiplex infomax (Jing, Park and Tong 2021).
+    """High-order deep multiplex infomax.
 
     H_l = relu(P_l X W_l + b_l), and G is each node's mean of them, weighted by attention. One critic judges every H_l
     and a second judges G, on three terms: against the summary of all nodes, against the node's own attributes, and
@@ -30,6 +30,10 @@ class HDMI(Infomax):
         See `gcfm.baselines.infomax.Infomax`.
     layer_terms, fusion_terms
         The weights of the three terms, for each layer and for G.
+
+    References
+    ----------
+    .. [1] Jing, Park and Tong (2021). The Web Conference.
 
     Examples
     --------
@@ -44,7 +48,7 @@ class HDMI(Infomax):
     name: ClassVar[str] = "hdmi"
     published_width: ClassVar[int] = 128
     published_rate: ClassVar[float] = 1e-3
-    row_norm: ClassVar[str] = "l2"  # rows that sum to 1, as published, are too faint to learn from in 300 epochs
+    row_norm: ClassVar[int] = 2  # rows that sum to 1, as published, are too faint to learn from in 300 epochs
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -76,9 +80,9 @@ class _Model(nn.Module):
             losses.append(critic(encodings[-1], everyone if view.nodes is None else critic.read(view.x), shuffle))
         directions = (self.keys @ self.queries)[..., 0]
         scores = [(h @ y + c).tanh() for h, y, c in zip(encodings, directions, self.query_bias, strict=True)]
-        fused, say = views.attend(encodings, scores)
+        fused, attention = views.attend(encodings, scores)
         losses.append(self.fusion_critic(fused, self.fusion_critic.read(views.x), shuffle_all))
-        return Epoch(torch.stack(losses).sum(), fused[:, 0], say)
+        return Epoch(torch.stack(losses).sum(), fused[:, 0], attention)
 
 
 class _Critic(nn.Module):

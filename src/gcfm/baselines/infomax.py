@@ -12,15 +12,13 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from gcfm.baselines.assignment import clustered
-from gcfm.baselines.base import Found, LayerwiseMethod, stage
+from gcfm.baselines.base import Auto, Found, LayerwiseMethod, affordable, check_counts, check_memory, stage
 from gcfm.baselines.layer_matrices import Layers
+from gcfm.baselines.layer_views import Views
 from gcfm.baselines.node_inputs import attributes, structure
-from gcfm.baselines.settings import Auto, affordable, check_counts, check_memory
-from gcfm.baselines.views import Views
 from gcfm.clustering.k_means import unit_rows
 from gcfm.common.checks import real_number, whole_number
-from gcfm.compute.device import find_device
-from gcfm.compute.optimiser import Adam
+from gcfm.compute.neural import Adam, find_device
 from gcfm.methods import Options
 
 # Adam moves a weight by about the rate in each epoch, so the fewer the epochs, the higher the rate has to be.
@@ -71,7 +69,7 @@ class Infomax(LayerwiseMethod):
     accepts: ClassVar[frozenset[str]] = frozenset({"features"})
     published_width: ClassVar[int]
     published_rate: ClassVar[float]
-    row_norm: ClassVar[str]
+    row_norm: ClassVar[int]
 
     def __post_init__(self) -> None:
         check_counts(self, "width", "epochs", "restarts")

@@ -24,7 +24,7 @@ _TIE = 1 - 1e-9
 
 @dataclass(frozen=True, kw_only=True)
 class MDLPA(LayerwiseMethod):
-    """Multidimensional label propagation (Boutemine and Bouguessa 2017). Weights and directions are ignored.
+    """Multidimensional label propagation. Weights and directions are ignored.
 
     With D(v, u) the layers that link two nodes, and R(u) the layers that matter to u, the vote of u at v is
     w(v, u) J(R(u), D(v, u)). J is the Jaccard index, and w the share of the distinct sets D(v, x) that lie in D(v, u).
@@ -34,6 +34,10 @@ class MDLPA(LayerwiseMethod):
     ----------
     sweeps
         The most sweeps over the nodes. The verdict says if the labels had not settled by then.
+
+    References
+    ----------
+    .. [1] Boutemine and Bouguessa (2017). ACM Transactions on Knowledge Discovery from Data.
 
     Examples
     --------

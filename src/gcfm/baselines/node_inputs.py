@@ -6,20 +6,21 @@ from collections.abc import Callable
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.preprocessing import normalize
 
+from gcfm.baselines.constant import Matrix
 from gcfm.baselines.layer_matrices import Layers, normalised
 from gcfm.clustering.k_means import unit_rows
 from gcfm.clustering.spectrum import Symmetric, leading
-from gcfm.compute.constant import Matrix
 from gcfm.core.features import Features
 
 
-def attributes(features: Features, layers: Layers, row_norm: str) -> Matrix:
+def attributes(features: Features, layers: Layers, row_norm: int) -> Matrix:
     """Counts with rows of norm 1. Other attributes keep their proportions, with rows of mean square length 1."""
     matrix = features.matrix[layers.placed]
     if features.counts:
-        return sp.csr_array(normalize(matrix, row_norm), dtype=np.float32)
+        return sp.csr_array(
+            matrix / np.maximum((matrix**row_norm).sum(1) ** (1 / row_norm), 1e-30)[:, None], dtype=np.float32
+        )
     return matrix * np.float32(np.sqrt(layers.n_nodes / ((matrix * matrix).sum() or 1)))
 
 

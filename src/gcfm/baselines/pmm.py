@@ -9,9 +9,8 @@ from typing import ClassVar
 import numpy as np
 
 from gcfm.baselines.assignment import clustered
-from gcfm.baselines.base import Found, LayerwiseMethod, stage
+from gcfm.baselines.base import Auto, Found, LayerwiseMethod, check_counts, check_memory, stage
 from gcfm.baselines.layer_matrices import Layers, Slice, layer_modularity_matrix, most_modular
-from gcfm.baselines.settings import Auto, check_counts, check_memory
 from gcfm.clustering.k_means import unit_rows
 from gcfm.clustering.spectrum import Factor, Symmetric, leading
 from gcfm.common.checks import one_of
@@ -20,7 +19,7 @@ from gcfm.methods import Options
 
 @dataclass(frozen=True, kw_only=True)
 class PMM(LayerwiseMethod):
-    """Principal modularity maximisation (Tang, Wang and Liu 2009).
+    """Principal modularity maximisation.
 
     S_l holds the leading eigenvectors of layer l's modularity matrix that have a positive eigenvalue. The embedding is
     the k - 1 leading left singular vectors of [S_1 ... S_L], and k-means labels it. Memory is `directions` numbers for
@@ -35,6 +34,10 @@ class PMM(LayerwiseMethod):
         to themselves. By default both are tried, and the labels with the higher mean modularity over the layers kept.
     restarts
         Of k-means: from 10 on small networks down to 1.
+
+    References
+    ----------
+    .. [1] Tang, Wang and Liu (2009). IEEE International Conference on Data Mining.
 
     Examples
     --------

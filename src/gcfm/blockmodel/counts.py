@@ -19,7 +19,7 @@ class Totals(NamedTuple):
     """Groups x layers: sums over each group's nodes. An edge inside a group counts at both of its ends."""
 
     degree: NDArray[np.float64]
-    flow: NDArray[np.float64]
+    imbalance: NDArray[np.float64]
     activity: NDArray[np.float64]
     inside: NDArray[np.float64]
     inside_score: NDArray[np.float64]
@@ -37,7 +37,7 @@ class Totals(NamedTuple):
 
         In a directed layer this is 2 (out in' + in out'), as in Leicht and Newman (2008).
         """
-        return np.maximum(self.degree * other.degree - self.flow * other.flow, 0)
+        return np.maximum(self.degree * other.degree - self.imbalance * other.imbalance, 0)
 
 
 class Between(NamedTuple):
@@ -64,7 +64,7 @@ class Counts:
         """Count in one pass over the edges. With `k`, communities may be empty."""
         k = k or int(labels.max()) + 1
         order, start = members(labels, k)
-        totals, more = np.zeros((5, k, graph.n_layers)), (graph.copy_flow, graph.copy_activity, graph.score)
+        totals, more = np.zeros((5, k, graph.n_layers)), (graph.copy_imbalance, graph.copy_activity, graph.score)
         parts = spread(_count, 0, k, len(graph.neighbour), order, start, labels, totals, graph.arrays, more)
         return cls(graph.sign, np.diff(start), Totals(*totals), Between(*map(np.concatenate, zip(*parts, strict=True))))
 
@@ -113,7 +113,7 @@ class Counts:
 def _count(
     low: int, high: int, order: NDArray, start: NDArray, labels: NDArray, totals: NDArray, lists: tuple, more: tuple
 ) -> tuple[NDArray, ...]:
-    (copy_start, copy_layer, copy_degree, edge_start, neighbour, count), (flow, activity, score) = lists, more
+    (copy_start, copy_layer, copy_degree, edge_start, neighbour, count), (imbalance, activity, score) = lists, more
     _, k, n_layers = totals.shape
     room = min(len(neighbour), (high - low) * k * n_layers)  # memory that is not written to costs nothing
     first, second, layer = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.int32)
@@ -123,12 +123,12 @@ def _count(
     for a in range(low, high):
         n_touched = 0
         for position in range(start[a], start[a + 1]):
-            look_ahead(order, position, lists, (flow, activity))
+            look_ahead(order, position, lists, (imbalance, activity))
             i = order[position]
             for c in range(copy_start[i], copy_start[i + 1]):
                 s = np.uint32(copy_layer[c])
                 totals[0, a, s] += copy_degree[c]
-                totals[1, a, s] += flow[c]
+                totals[1, a, s] += imbalance[c]
                 totals[2, a, s] += activity[c]
                 for e in range(np.uint32(edge_start[c]), np.uint32(edge_start[c + 1])):
                     at = np.uint32(s * k + labels[np.uint32(neighbour[e])])

@@ -86,10 +86,6 @@ class Dendrogram:
         order = np.argsort(-resolution, kind="stable")
         self.joins, self.resolution = joins[order], resolution[order]
 
-    def at_resolution(self, resolution: float) -> Labels:
-        """For each community, its group once all joins that raise modularity at this resolution are made."""
-        return self._after(int((self.resolution > resolution).sum()))
-
     def keep_apart(self, communities: NDArray) -> None:
         """Drop the joins that would bring any two of these together."""
         marked, kept = np.isin(np.arange(len(self.size)), communities), np.ones(len(self.joins), bool)

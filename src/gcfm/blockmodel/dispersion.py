@@ -92,11 +92,15 @@ class Dispersion:
     def clustered(self, model: Likelihood) -> bool:
         """Whether there are clearly more triangles than in a random network, given the `model` of one community.
 
-        They must be twice as many, and either three standard deviations more or enough to close most paths.
+        They must be twice as many, and either three standard deviations more or enough to close most paths. Among
+        hubs they are many by chance too, so an excess of one for each edge counts whatever the ratio.
         """
+        one = np.zeros(self.graph.n_nodes, np.int32)
+        if self.triangles(one, model).per_edge > 1:
+            return True
         degree = np.diff(self.graph.node_start)
         spare = (1 - 1 / degree[self.j]) * (1 - 1 / degree[self.h])  # each end has spent one edge on the path
-        chance = spare * self._expected(self.j, self.h, np.zeros(self.graph.n_nodes, np.int32), model)
+        chance = spare * self._expected(self.j, self.h, one, model)
         observed, expected = (self.path * self.closing).sum(), (self.path * chance).sum()
         if observed <= 2 * expected:
             return False
@@ -112,11 +116,11 @@ class Dispersion:
     def _expected(self, u: NDArray, v: NDArray, labels: Labels, model: Likelihood) -> NDArray[np.float64]:
         edges = model.edges
         rates = edges.unit * self.layer_weights, edges.within, *edges.affinities
-        return _expected(u, v, labels, self.graph.arrays, self.graph.copy_flow, rates)
+        return _expected(u, v, labels, self.graph.arrays, self.graph.copy_imbalance, rates)
 
 
 @kernel
-def _expected(u: NDArray, v: NDArray, labels: NDArray, lists: tuple, flow: NDArray, rates: tuple) -> NDArray:
+def _expected(u: NDArray, v: NDArray, labels: NDArray, lists: tuple, imbalance: NDArray, rates: tuple) -> NDArray:
     copy_start, copy_layer, copy_degree = lists[:3]
     unit, within, start, partner, affinity = rates
     out = np.zeros(len(u))
@@ -132,7 +136,7 @@ def _expected(u: NDArray, v: NDArray, labels: NDArray, lists: tuple, flow: NDArr
                 for t in range(start[a * len(unit) + s], start[a * len(unit) + s + 1]):
                     if partner[t] == b:
                         rate = affinity[t]
-                out[at] += (copy_degree[c] * copy_degree[other] - flow[c] * flow[other]) * unit[s] * rate
+                out[at] += (copy_degree[c] * copy_degree[other] - imbalance[c] * imbalance[other]) * unit[s] * rate
     return out
 
 

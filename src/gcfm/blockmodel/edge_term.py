@@ -132,8 +132,8 @@ def _poisson(observed: NDArray, expected: NDArray, rate: NDArray) -> NDArray[np.
 
 @helper
 def _stubs(degrees: tuple, a: int, b: int, s: int) -> float:
-    degree, flow = degrees
-    return max(degree[a, s] * degree[b, s] - flow[a, s] * flow[b, s], 1e-9)
+    degree, imbalance = degrees
+    return max(degree[a, s] * degree[b, s] - imbalance[a, s] * imbalance[b, s], 1e-9)
 
 
 @helper

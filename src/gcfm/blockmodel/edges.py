@@ -28,7 +28,7 @@ class Edges:
     ----------
     sign
         Of each layer: -1 if its edges are negative, and otherwise 1.
-    room
+    sparsity
         Of each layer: the share of pairs that it does not link, among the nodes that it has.
     count
         How many edges this one counts as. That is 1, unless the user gave layer weights.
@@ -38,7 +38,7 @@ class Edges:
 
     n_nodes: int
     sign: NDArray[np.float64]
-    room: NDArray[np.float64]
+    sparsity: NDArray[np.float64]
     layer: NDArray[np.int32]
     count: NDArray[np.float32]
     source: NDArray[np.int32]
@@ -60,11 +60,11 @@ class Edges:
 
     def __getitem__(self, which: NDArray) -> Edges:
         columns = (getattr(self, name)[which] for name in ("layer", "count", *Columns._fields))
-        return Edges(self.n_nodes, self.sign, self.room, *columns)
+        return Edges(self.n_nodes, self.sign, self.sparsity, *columns)
 
     def of_layer(self, s: int) -> Edges:
         own = self[self.layer == s]
-        return replace(own, sign=self.sign[[s]], room=self.room[[s]], layer=np.zeros_like(own.layer))
+        return replace(own, sign=self.sign[[s]], sparsity=self.sparsity[[s]], layer=np.zeros_like(own.layer))
 
     def without_lone_nodes(self) -> tuple[Edges, NDArray[np.intp]]:
         """The same edges among the nodes that have any, and those nodes."""
@@ -91,14 +91,14 @@ def prepare(network: Multiplex, layer_weights: NDArray | None) -> tuple[Edges, N
     source, target, directed, score = map(np.concatenate, zip(*(part[2] for part in parts), strict=True))
     layer = np.repeat(np.arange(len(order), dtype=np.int32), [len(part[2].source) for part in parts])
     count = np.maximum(share[order], np.finfo(np.float32).eps).astype(np.float32)[layer]
-    room = np.array([_room(part[2]) for part in parts])
+    sparsity = np.array([_sparsity(part[2]) for part in parts])
     if layer_weights is not None:
-        room = np.array([room[signs == sign].max() for sign in np.unique(signs)[::-1]])
+        sparsity = np.array([sparsity[signs == sign].max() for sign in np.unique(signs)[::-1]])
         score *= count
         layer, signs = (signs != signs[0]).astype(np.int32)[layer], np.unique(signs)[::-1].copy()
 
     return *Edges(
-        network.n_nodes, signs, room, layer, count, source, target, directed, score
+        network.n_nodes, signs, sparsity, layer, count, source, target, directed, score
     ).without_lone_nodes(), order
 
 
@@ -111,12 +111,12 @@ def _by_sign(layer: Layer) -> list[tuple[float, Columns]]:
     if not layer.n_edges:
         return []
     negative, whole = layer.weight < 0, _columns(layer, slice(None))
-    if negative.all() or not negative.any() or _room(whole) < 0.5:
+    if negative.all() or not negative.any() or _sparsity(whole) < 0.5:
         return [(-1.0 if negative.all() else 1.0, whole)]
     return [(1.0, _columns(layer, ~negative)), (-1.0, _columns(layer, negative))]
 
 
-def _room(edges: Columns) -> float:
+def _sparsity(edges: Columns) -> float:
     present = np.zeros(max(edges.source.max(), edges.target.max()) + 1, bool)
     present[edges.source] = present[edges.target] = True
     n = int(present.sum())

@@ -26,24 +26,32 @@ class Encoding:
     ----------
     layer_weights
         How much an edge of each layer counts, relative to the other layers.
-    dissenting
+    unpredicted
         The layers whose edges X does not predict.
-    contrary
+    conflicting
         The same layers if they have a structure of their own; none if they are noise.
     direction_z, z_score
         By how many standard errors each direction, and the leading ones together, predict hidden edges.
+    sparse
+        Whether the layer that counts most leaves most pairs unlinked.
     """
 
     x: Block
     layer_weights: LayerWeights
-    dissenting: NDArray[np.bool_]
-    contrary: NDArray[np.bool_]
+    unpredicted: NDArray[np.bool_]
+    conflicting: NDArray[np.bool_]
     direction_z: NDArray[np.float64]
     z_score: float
+    sparse: bool
 
     @property
     def significant(self) -> bool:
         return self.z_score > tuning.SIGNIFICANT
+
+    @property
+    def predicts_edges(self) -> bool:
+        """Whether hidden edges show structure. A dense layer's cannot: correlations of noise predict each other."""
+        return self.significant and self.sparse
 
     def directions_above(self, z: float) -> int:
         return int(np.count_nonzero(self.direction_z > z))
@@ -59,19 +67,16 @@ def hide(edges: Edges, rng: np.random.Generator) -> tuple[Edges, Edges]:
     return edges[~hidden], edges[hidden]
 
 
-def encode(
-    seen: Graph,
-    hidden: Edges,
-    heard: NDArray[np.bool_] | None,
-    width: int,
-    rng: np.random.Generator,
-) -> Encoding:
+def encode(edges: Edges, width: int, rng: np.random.Generator, relevant: NDArray[np.bool_] | None = None) -> Encoding:
     """Encode the structure that most layers share.
 
-    All layers start with an equal say. Noise can drown a few good layers that way, and one strong layer can outshout
-    several weak ones, so in those two cases other starts are tried. If it is known which layers are to be `heard`,
-    those keep an equal say.
+    All layers start with equal weight. Noise can drown a few good layers that way, and one strong layer can outshout
+    several weak ones, so in those two cases other starts are tried. If it is known which layers are `relevant`,
+    those keep equal weight.
     """
+
+    visible, hidden = hide(edges, rng)
+    seen = Graph(visible)
 
     def attempt(graph: Graph, edges: Edges, start: NDArray, learn: bool = True) -> Encoding:
         return _iterate(graph, edges, start * graph.equal_weights, learn, width, rng)
@@ -80,9 +85,9 @@ def encode(
         part, held = (edges[layers[edges.layer]] for edges in (seen.edges, hidden))
         return attempt(Graph(part), held, np.ones(seen.n_layers))
 
-    if heard is not None:
+    if relevant is not None:
         return replace(
-            attempt(seen, hidden, np.maximum(heard, tuning.LEAST_LAYER_WEIGHT), learn=False), contrary=~heard
+            attempt(seen, hidden, np.maximum(relevant, tuning.LEAST_LAYER_WEIGHT), learn=False), conflicting=~relevant
         )
     best = attempt(seen, hidden, np.ones(seen.n_layers))
     if not best.significant and seen.n_layers > 1:
@@ -95,14 +100,14 @@ def encode(
         second = replace(second, z_score=np.sqrt(max(second.z_score**2 - 2 * np.log(len(able) + 2), 0)))
         best = max(best, second, key=lambda encoding: encoding.z_score)
 
-    others = best.dissenting & (seen.volume > 0)
+    others = best.unpredicted & (seen.volume > 0)
     if not others.any() or not (theirs := alone(others)).significant:
         return best
-    camp = others & ~theirs.dissenting
-    if camp.sum() <= (~best.dissenting).sum():
-        return replace(best, contrary=others)
-    weights = np.where(camp, theirs.layer_weights, _LEAST)
-    return replace(theirs, layer_weights=weights, dissenting=~camp, contrary=~best.dissenting)
+    rivals = others & ~theirs.unpredicted
+    if rivals.sum() <= (~best.unpredicted).sum():
+        return replace(best, conflicting=others)
+    weights = np.where(rivals, theirs.layer_weights, _LEAST)
+    return replace(theirs, layer_weights=weights, unpredicted=~rivals, conflicting=~best.unpredicted)
 
 
 def _iterate(
@@ -116,7 +121,7 @@ def _iterate(
     """The leading directions of the weighted sum of the layers, found in turn with the weights."""
     width = min(width, max(4, seen.n_nodes // 4))
     y, floor = rng.random((seen.n_nodes, width), np.float32) - 0.5, None
-    dissenting = np.zeros(seen.n_layers, bool)
+    unpredicted = np.zeros(seen.n_layers, bool)
     for _ in range(tuning.ROUNDS):
         y, values = _leading_directions(seen, weights, y, floor)
         floor = float(values[-1])
@@ -126,10 +131,11 @@ def _iterate(
             and test.z_score > tuning.SIGNIFICANT - 1
             and (estimate := test.layer_weights(seen.equal_weights)) is not None
         ):
-            weights, dissenting = estimate, estimate.max(0) < tuning.DISSENT
+            weights, unpredicted = estimate, estimate.max(0) < tuning.UNPREDICTED
     y *= np.maximum(values / max(np.abs(values).max(), 1e-9), 0.01).astype(np.float32)
     y *= np.sqrt(y.size / np.einsum("ij,ij->j", y, y).sum())
-    return Encoding(y, weights, dissenting, np.zeros_like(dissenting), test.direction_z, test.z_score)
+    sparse = bool(hidden.sparsity[weights.max(0).argmax()] > 0.5)
+    return Encoding(y, weights, unpredicted, np.zeros_like(unpredicted), test.direction_z, test.z_score, sparse)
 
 
 def _leading_directions(graph: Graph, weights: LayerWeights, y: Block, floor: float | None) -> tuple[Block, NDArray]:
@@ -164,7 +170,7 @@ class _HiddenTest:
     def __init__(self, y: Block, hidden: Edges, weights: LayerWeights) -> None:
         scored = np.flatnonzero(hidden.score)
         row = np.append(hidden.layer, hidden.layer[scored] + hidden.n_layers)
-        factor = np.append((hidden.sign * hidden.room)[hidden.layer], (hidden.score / hidden.count)[scored])
+        factor = np.append((hidden.sign * hidden.sparsity)[hidden.layer], (hidden.score / hidden.count)[scored])
         hidden, self.count = hidden[np.append(np.arange(len(hidden)), scored)], np.bincount(row, minlength=weights.size)
         self.u, self.v, ends = y[hidden.source], y[hidden.target], self.count.cumsum()[:-1]
         for u, v in zip(np.split(self.u, ends), np.split(self.v, ends), strict=True):

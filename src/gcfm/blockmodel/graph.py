@@ -25,7 +25,7 @@ class Graph:
     ----------
     copy_start
         Node i owns the copies ``copy_start[i]:copy_start[i + 1]``.
-    copy_node, copy_layer, copy_degree, copy_flow
+    copy_node, copy_layer, copy_degree, copy_imbalance
         Each copy's node, layer and degree, and its out-degree less its in-degree.
     edge_start
         Copy c owns the entries ``edge_start[c]:edge_start[c + 1]`` of `neighbour` (a node), `count` and `score`. An
@@ -40,7 +40,7 @@ class Graph:
         self.edges, self.n_nodes, self.n_layers, self.sign = edges, edges.n_nodes, edges.n_layers, edges.sign
         score = edges.score if edges.score.any() else edges.score[:0]
         packed = _pack(edges.n_nodes, edges.source, edges.target, edges.layer, edges.directed, edges.count, score)
-        self.arrays, self.copy_flow, self.score = packed
+        self.arrays, self.copy_imbalance, self.score = packed
         self.copy_start, self.copy_layer, self.copy_degree, self.edge_start, self.neighbour, self.count = self.arrays
         self.copy_node = np.repeat(np.arange(self.n_nodes, dtype=np.int32), np.diff(self.copy_start))
         self.node_start = self.edge_start[self.copy_start]
@@ -55,7 +55,7 @@ class Graph:
 
         That a complete layer links a pair says nothing, so it counts by its scores alone.
         """
-        return np.array([self.edges.room, self.weighted]) / (1 + self.mean_degree)
+        return np.array([self.edges.sparsity, self.weighted]) / (1 + self.mean_degree)
 
     def degree(self, of_layers: NDArray) -> NDArray:
         """Each node's degree in a weighted sum of the layers."""
@@ -74,11 +74,14 @@ class Graph:
         """The matrix of those values. A pair that is linked in several layers keeps an entry for each."""
         return sp.csr_array((self.values(weights), self.neighbour, self.node_start), shape=(self.n_nodes,) * 2)
 
-    def between(self, u: NDArray[np.int32], v: NDArray[np.int32], of_layers: NDArray) -> NDArray[np.float64]:
-        """For each pair of nodes, its edges in a weighted sum of the layers."""
+    def between(
+        self, u: NDArray[np.int32], v: NDArray[np.int32], of_layers: NDArray, only: NDArray | None = None
+    ) -> NDArray[np.float64]:
+        """For each pair of nodes, its edges in a weighted sum of the layers, or in its `only` layer."""
+        only = np.full(len(u), -1, np.int32) if only is None else only
         degree, found = np.diff(self.node_start), np.zeros(len(u))
         ends = np.where(degree[u] > degree[v], [v, u], [u, v])
-        spread(_look_up, 0, len(u), 16 * len(u), *ends, of_layers, self.arrays, found)
+        spread(_look_up, 0, len(u), 16 * len(u), *ends, only, of_layers, self.arrays, found)
         return found
 
     def completed(self) -> Graph:
@@ -133,7 +136,7 @@ def _pack(
         latest[i] = -1
 
     copy_start, copy_layer = copy.copy(), np.empty(copy[n], np.int32)
-    copy_degree, copy_flow = np.zeros(copy[n], np.float32), np.zeros(copy[n], np.float32)
+    copy_degree, copy_imbalance = np.zeros(copy[n], np.float32), np.zeros(copy[n], np.float32)
     edge_start, neighbour = np.full(copy[n] + 1, entry[n], np.int32), np.empty(entry[n], np.int32)
     counts, scores = np.empty(entry[n], np.float32), np.empty(2 * len(score), np.float32)
     for e in range(len(source)):
@@ -144,12 +147,12 @@ def _pack(
                 copy[i] += 1
             copy_degree[copy[i] - 1] += count[e]
             if directed[e]:
-                copy_flow[copy[i] - 1] += way * count[e]
+                copy_imbalance[copy[i] - 1] += way * count[e]
             neighbour[entry[i]], counts[entry[i]] = j, count[e]
             if len(score):
                 scores[entry[i]] = score[e]
             entry[i] += 1
-    return (copy_start, copy_layer, copy_degree, edge_start, neighbour, counts), copy_flow, scores
+    return (copy_start, copy_layer, copy_degree, edge_start, neighbour, counts), copy_imbalance, scores
 
 
 @kernel
@@ -176,11 +179,15 @@ def _neighbour_copies(
 
 
 @kernel
-def _look_up(low: int, high: int, u: NDArray, v: NDArray, of_layers: NDArray, lists: tuple, found: NDArray) -> None:
+def _look_up(
+    low: int, high: int, u: NDArray, v: NDArray, only: NDArray, of_layers: NDArray, lists: tuple, found: NDArray
+) -> None:
     copy_start, copy_layer, _, edge_start, neighbour, count = lists
     for at in range(low, high):
         i, j = u[at], v[at]
         for c in range(copy_start[i], copy_start[i + 1]):
+            if 0 <= only[at] != copy_layer[c]:
+                continue
             for e in range(np.uint32(edge_start[c]), np.uint32(edge_start[c + 1])):
                 if neighbour[e] == j:
                     found[at] += count[e] * of_layers[copy_layer[c]]

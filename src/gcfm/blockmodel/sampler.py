@@ -11,10 +11,10 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm import tuning
+from gcfm.blockmodel.cliques import Cliques
 from gcfm.blockmodel.counts import Counts
 from gcfm.blockmodel.dispersion import Dispersion, Triangles
 from gcfm.blockmodel.graph import Graph, LayerWeights
-from gcfm.blockmodel.layer_dispersion import LayerDispersion
 from gcfm.blockmodel.likelihood import Beta, Likelihood
 from gcfm.blockmodel.sweep import Chain, Sweeper, Table, new_table
 from gcfm.clustering.groups import Labels, compact, indicator
@@ -56,7 +56,7 @@ class Posterior:
         return Posterior(into[self.labels], self.membership @ renaming, self.conditional @ renaming, counts)
 
     def without_empty(self) -> Posterior:
-        """Give the membership of each community that has died out to the community of its keenest node."""
+        """Give the membership of each community that has died out to the community of its likeliest member."""
         into = np.arange(self.k)
         empty = np.flatnonzero(np.bincount(self.labels, minlength=self.k) == 0)
         if len(empty):
@@ -83,11 +83,13 @@ class Sampler:
         Whether pairs of communities may have rates of their own.
     """
 
-    def __init__(self, graph: Graph, layer_weights: LayerWeights, contrary: NDArray, rng: np.random.Generator) -> None:
+    def __init__(
+        self, graph: Graph, layer_weights: LayerWeights, conflicting: NDArray, rng: np.random.Generator
+    ) -> None:
         self.graph, self.region = graph, graph.component
         # A layer that is all there is to go by for many of its nodes contradicts nobody.
-        covered = graph.degree(~contrary)[graph.copy_node] > 0
-        self.muted = contrary & (np.bincount(graph.copy_layer, graph.copy_degree * covered) > graph.volume / 2)
+        covered = graph.degree(~conflicting)[graph.copy_node] > 0
+        self.muted = conflicting & (np.bincount(graph.copy_layer, graph.copy_degree * covered) > graph.volume / 2)
         self.dispersion, self.sweeper = Dispersion(graph, layer_weights, rng), Sweeper(graph, rng)
         self.beta = self.border_beta = Beta()
         self.doubt, self.affinities, self.least_dispersion = 1.0, True, tuning.LEAST_DISPERSION
@@ -111,11 +113,11 @@ class Sampler:
 
         That is so where a layer joins several communities, and where sparse edges say less than their weights.
         """
-        model, sparse = self.fit(partition), self.graph.edges.room > 0.5
+        model, sparse = self.fit(partition), self.graph.edges.sparsity > 0.5
         return bool(len(model.edges.affinities.rate) or model.weights.gain @ sparse > max(model.edges.gain.sum(), 0))
 
     def unmute(self, posterior: Posterior) -> bool:
-        """Hear those muted layers that agree with the communities. Returns whether there were any."""
+        """Give a vote to those muted layers that agree with the communities. Returns whether there were any."""
         if not self.muted.any():
             return False
         counts = self.count(posterior)
@@ -125,30 +127,26 @@ class Sampler:
         return bool(agree.any())
 
     @cached_property
-    def layer_dispersion(self) -> LayerDispersion:
-        return LayerDispersion(self.graph, self.sweeper.rng)
+    def cliques(self) -> Cliques:
+        return Cliques(self.graph, self.sweeper.rng)
 
     def opened(self) -> Sampler:
         """A copy in which every layer votes, and any node can take any community."""
         other = copy(self)
         other.region, other.muted = np.zeros_like(self.region), np.zeros_like(self.muted)
-        other.layer_dispersion = self.layer_dispersion
-        other.affinities = self.affinities and bool(
-            self.layer_dispersion.triangles.max() < 1
-        )  # they would also fit cliques
+        other.cliques = self.cliques
+        other.affinities = self.affinities and bool(self.cliques.triangles.max() < 1)  # they would also fit cliques
         return other
 
     def discount_cliques(self, posterior: Posterior) -> None:
         """From now on, count a node's d edges in a layer as d / (1 + (d - 1) r) votes if they have correlation r."""
-        correlation = self.layer_dispersion.correlation(posterior.labels, self.fit(posterior).edges)[
-            self.graph.copy_layer
-        ]
+        correlation = self.cliques.correlation(posterior.labels, self.fit(posterior).edges)[self.graph.copy_layer]
         self.discount = (1 / (1 + np.maximum(self.graph.copy_degree - 1, 0) * correlation)).astype(np.float32)
         self.least_dispersion = 1.0  # the correlation is measured, and already allows for dense layers
 
     def gain(self, posterior: Posterior) -> NDArray[np.float64]:
         """Per layer, the log-likelihood per node over that of one community, with the triangles discounted."""
-        gain = self.fit(posterior.without_empty()).gain / (1 + self.layer_dispersion.triangles)
+        gain = self.fit(posterior.without_empty()).gain / (1 + self.cliques.triangles)
         return np.maximum(gain, 0) / self.graph.n_nodes
 
     def triangles(self, partition: Labels | Posterior) -> Triangles:

@@ -79,63 +79,63 @@ class Sweeper:
         `discount` has a value for each copy. No node takes a community from outside its `region`.
         """
         graph, n, labels, (k, n_layers) = self.graph, self.graph.n_nodes, chain.labels, votes.per_stub.shape
-        lists, more = graph.arrays, (graph.copy_flow, graph.copy_activity, graph.score, discount)
-        stubs = graph.copy_flow, votes.per_stub, *votes.affinities[:2], votes.affine_per_stub
+        lists, more = graph.arrays, (graph.copy_imbalance, graph.copy_activity, graph.score, discount)
+        stubs = graph.copy_imbalance, votes.per_stub, *votes.affinities[:2], votes.affine_per_stub
         affine = (np.diff(votes.affinities.start).reshape(k, n_layers).T > 0).copy()
         tables = votes.per_edge, votes.per_score, votes.per_activity, affine, votes.affine_per_edge
-        crowd, size = _crowding(labels, lists, stubs), np.bincount(labels, minlength=k)
+        charge, size = _charges(labels, lists, stubs), np.bincount(labels, minlength=k)
         log_size = np.log(np.maximum([size, size - 1], 1e-3) / n)
 
-        before, favourite, stranger = labels.copy(), chain.favourite.copy(), self.rng.integers(0, n, n, np.int32)
-        chance = before, stranger, region, self.rng.random(n)
+        before, favourite, random_node = labels.copy(), chain.favourite.copy(), self.rng.integers(0, n, n, np.int32)
+        chance = before, random_node, region, self.rng.random(n)
         # The charge for expected edges can only lower an option, unless some of them are negative.
         negligible = _NEGLIGIBLE if graph.sign.min() > 0 else -np.inf
-        shared = self.order, tuple(chain), chance, log_size, negligible, crowd, log_prior, record
+        shared = self.order, tuple(chain), chance, log_size, negligible, charge, log_prior, record
         for low, high, edges in self.batches:
             spread(_visit, low, high, edges, False, *shared, lists, more, stubs, tables)
-            _settle(self.order[low:high], before, labels, crowd, lists, stubs)
+            _settle(self.order[low:high], before, labels, charge, lists, stubs)
         _visit(self.rest, n, True, *shared, lists, more, stubs, tables)
         return np.count_nonzero(favourite != chain.favourite) / n
 
 
 @helper
-def _add(crowd: NDArray, c: int, s: int, degree: float, flow: float, stubs: tuple) -> None:
-    """`crowd` holds what a unit of degree and one of flow are charged in each community and layer."""
+def _add(charge: NDArray, c: int, s: int, degree: float, imbalance: float, stubs: tuple) -> None:
+    """`charge` holds what a unit of degree and one of imbalance are charged in each community and layer."""
     _, per_stub, start, partner, affine_per_stub = stubs
-    crowd[c, s, 0] += degree * per_stub[c, s]
-    crowd[c, s, 1] += flow * per_stub[c, s]
-    for t in range(start[c * crowd.shape[1] + s], start[c * crowd.shape[1] + s + 1]):
-        crowd[partner[t], s, 0] += degree * affine_per_stub[t]
-        crowd[partner[t], s, 1] += flow * affine_per_stub[t]
+    charge[c, s, 0] += degree * per_stub[c, s]
+    charge[c, s, 1] += imbalance * per_stub[c, s]
+    for t in range(start[c * charge.shape[1] + s], start[c * charge.shape[1] + s + 1]):
+        charge[partner[t], s, 0] += degree * affine_per_stub[t]
+        charge[partner[t], s, 1] += imbalance * affine_per_stub[t]
 
 
 @kernel
-def _crowding(labels: NDArray, lists: tuple, stubs: tuple) -> NDArray[np.float64]:
-    (copy_start, copy_layer, copy_degree), flow = lists[:3], stubs[0]
-    totals, crowd = np.zeros((*stubs[1].shape, 2)), np.zeros((*stubs[1].shape, 2))
+def _charges(labels: NDArray, lists: tuple, stubs: tuple) -> NDArray[np.float64]:
+    (copy_start, copy_layer, copy_degree), imbalance = lists[:3], stubs[0]
+    totals, charge = np.zeros((*stubs[1].shape, 2)), np.zeros((*stubs[1].shape, 2))
     for i in range(len(labels)):
         for c in range(copy_start[i], copy_start[i + 1]):
             totals[labels[i], copy_layer[c], 0] += copy_degree[c]
-            totals[labels[i], copy_layer[c], 1] += flow[c]
+            totals[labels[i], copy_layer[c], 1] += imbalance[c]
     for c, s in np.ndindex(stubs[1].shape):
-        _add(crowd, c, s, totals[c, s, 0], totals[c, s, 1], stubs)
-    return crowd
+        _add(charge, c, s, totals[c, s, 0], totals[c, s, 1], stubs)
+    return charge
 
 
 @helper
-def _move(i: int, old: int, new: int, crowd: NDArray, lists: tuple, stubs: tuple) -> None:
+def _move(i: int, old: int, new: int, charge: NDArray, lists: tuple, stubs: tuple) -> None:
     copy_start, copy_layer, copy_degree = lists[:3]
     for c in range(copy_start[i], copy_start[i + 1]):
-        degree, flow = np.float64(copy_degree[c]), np.float64(stubs[0][c])
-        _add(crowd, np.intp(old), np.intp(copy_layer[c]), -degree, -flow, stubs)
-        _add(crowd, np.intp(new), np.intp(copy_layer[c]), degree, flow, stubs)
+        degree, imbalance = np.float64(copy_degree[c]), np.float64(stubs[0][c])
+        _add(charge, np.intp(old), np.intp(copy_layer[c]), -degree, -imbalance, stubs)
+        _add(charge, np.intp(new), np.intp(copy_layer[c]), degree, imbalance, stubs)
 
 
 @kernel
-def _settle(nodes: NDArray, before: NDArray, labels: NDArray, crowd: NDArray, lists: tuple, stubs: tuple) -> None:
+def _settle(nodes: NDArray, before: NDArray, labels: NDArray, charge: NDArray, lists: tuple, stubs: tuple) -> None:
     for i in nodes:
         if before[i] != labels[i]:
-            _move(i, before[i], labels[i], crowd, lists, stubs)
+            _move(i, before[i], labels[i], charge, lists, stubs)
 
 
 @kernel
@@ -148,7 +148,7 @@ def _visit(
     chance: tuple,
     log_size: NDArray,
     negligible: float,
-    crowd: NDArray,
+    charge: NDArray,
     log_prior: tuple,
     record: tuple,
     lists: tuple,
@@ -157,10 +157,10 @@ def _visit(
     tables: tuple,
 ) -> None:
     copy_start, copy_layer, copy_degree, edge_start, neighbour, count = lists
-    flow, activity, edge_score, discount = more
+    imbalance, activity, edge_score, discount = more
     _, per_stub, affine_start, partner, affine_per_stub = stubs
     per_edge, per_score, per_activity, affine, affine_per_edge = tables
-    (labels, favourite, resting), (before, stranger, region, luck) = chain, chance
+    (labels, favourite, resting), (before, random_node, region, uniform) = chain, chance
     (prior_for, prior), (recorded, mass) = log_prior, record
     k, n_layers = per_stub.shape
     tally, seen, listed = np.zeros(k), np.empty(k + 1, np.int32), np.zeros(k, np.uint8)
@@ -171,7 +171,7 @@ def _visit(
             if mass.shape[1]:
                 _record(recorded, mass, i, labels[i], 1.0)
             continue
-        look_ahead(order, position, lists, (flow, activity, discount))
+        look_ahead(order, position, lists, (imbalance, activity, discount))
         old, first, stop = labels[i], copy_start[i], copy_start[i + 1]
 
         # Collect the votes. A community is always written to the list of options, and kept only if it is new, which
@@ -182,17 +182,17 @@ def _visit(
             n_options, listed[a] = n_options + (not listed[a]), True
             score[a] += prior[i, slot]
         for c in range(first, stop):
-            s, heed, n_seen = copy_layer[c], np.float64(discount[c]), 0
+            s, factor, n_seen = copy_layer[c], np.float64(discount[c]), 0
             entries = range(np.uint32(edge_start[c]), np.uint32(edge_start[c + 1]))
             for e in entries:
                 b = np.uint32(labels[np.uint32(neighbour[e])])  # an unsigned index cannot count from the end
                 options[np.uint32(n_options)] = b
                 n_options, listed[b] = n_options + (not listed[b]), True
-                score[b] += heed * count[e] * per_edge[np.uint32(s), b]
+                score[b] += factor * count[e] * per_edge[np.uint32(s), b]
             if len(edge_score):
                 for e in entries:
                     b = np.uint32(labels[np.uint32(neighbour[e])])
-                    score[b] += heed * edge_score[e] * per_score[np.uint32(s), b]
+                    score[b] += factor * edge_score[e] * per_score[np.uint32(s), b]
             if len(partner):
                 for e in entries:
                     b = seen[n_seen] = np.uint32(labels[np.uint32(neighbour[e])])
@@ -203,20 +203,20 @@ def _visit(
                 for t in range(affine_start[row], affine_start[row + 1]):
                     a = options[n_options] = partner[t]
                     n_options, listed[a] = n_options + (not listed[a]), True
-                    score[a] += heed * tally[seen[v]] * affine_per_edge[t]
+                    score[a] += factor * tally[seen[v]] * affine_per_edge[t]
                 tally[seen[v]] = 0
-        stands_in = before[stranger[i]]
+        stands_in = before[random_node[i]]
         if listed[old] == _NO_VOTE:
             stands_in = old
-        elif listed[stands_in] or region[stranger[i]] != region[i]:
+        elif listed[stands_in] or region[random_node[i]] != region[i]:
             stands_in = -1
         else:
             options[n_options], listed[stands_in] = stands_in, True
             n_options += 1
 
-        # Charge for the edges that each option expects. `crowd` counts the node itself, which is given back first.
+        # Charge for the edges that each option expects. `charge` counts the node itself, which is given back first.
         for c in range(first, stop):
-            s, own = copy_layer[c], discount[c] * (copy_degree[c] ** 2 - flow[c] ** 2)
+            s, own = copy_layer[c], discount[c] * (copy_degree[c] ** 2 - imbalance[c] ** 2)
             score[old] += own * per_stub[old, s]
             for t in range(affine_start[old * n_layers + s], affine_start[old * n_layers + s + 1]):
                 score[partner[t]] += (listed[partner[t]] > 0) * own * affine_per_stub[t]
@@ -229,7 +229,9 @@ def _visit(
                 for c in range(np.uint32(first), np.uint32(stop)):
                     s, degree = np.uint32(copy_layer[c]), copy_degree[c]
                     half = 0.5 * per_stub[a, s]
-                    expected = degree * (crowd[a, s, 0] + degree * half) - flow[c] * (crowd[a, s, 1] + flow[c] * half)
+                    expected = degree * (charge[a, s, 0] + degree * half) - imbalance[c] * (
+                        charge[a, s, 1] + imbalance[c] * half
+                    )
                     value += discount[c] * (activity[c] * per_activity[a, s] - expected)
                 best = max(best, value)
                 if value > best_named and a != stands_in:
@@ -241,7 +243,7 @@ def _visit(
         for v in range(n_likely):
             odds[v] = np.exp(odds[v] - best)
             total += odds[v]
-        left = luck[i] * total
+        left = uniform[i] * total
         for v in range(n_likely):
             if left >= 0:
                 new = options[v]
@@ -256,7 +258,7 @@ def _visit(
                 if resting[np.uint32(neighbour[e])]:  # a needless write would evict the line from other cores' caches
                     resting[np.uint32(neighbour[e])] = False
             if live:
-                _move(i, old, new, crowd, lists, stubs)
+                _move(i, old, new, charge, lists, stubs)
 
 
 @helper

@@ -144,6 +144,17 @@ def leading(
     return values[:count], np.ascontiguousarray(y[:, :count])
 
 
+def principal_components(matrix: NDArray | sp.csr_array, most: int, rng: np.random.Generator) -> Block:
+    """The rows of a matrix of data along its leading directions, of which those with no variance are left out."""
+    from sklearn.decomposition import PCA  # it is slow to load, and only attributes need it
+
+    if sp.issparse(matrix) and min(matrix.shape) <= 2 * most:
+        matrix = sp.csr_array(matrix).toarray()
+    with np.errstate(invalid="ignore"):
+        x = PCA(min(most, *matrix.shape), random_state=int(rng.integers(2**32))).fit_transform(matrix)
+    return x[:, x.var(0) > 1e-6 * x[:, 0].var()].astype(np.float32, order="C")
+
+
 def _spectral_radius(matrix: Symmetric, rng: np.random.Generator) -> float:
     """An estimate from below, by power iteration."""
     x, length = rng.standard_normal((matrix.n, 1), np.float32), 1.0

@@ -6,7 +6,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from itertools import pairwise
 from threading import Lock
@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
@@ -50,13 +51,28 @@ class _Settings:
 _settings = _Settings()
 
 
+class _Cache(FunctionCache):
+    """numba's cache on disk, except that one which is damaged or cannot be written costs only a compilation."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
+
+
 def kernel(function: Callable[..., T], **options: Any) -> Callable[..., T]:
     """Compile a serial function on its first call. It runs without the GIL and is cached on disk if possible."""
-    options |= {"nogil": True, "error_model": "numpy"}
-    try:
-        return numba.njit(cache=True, **options)(function)  # noqa: TID251
-    except RuntimeError:  # no cache directory is writable
-        return numba.njit(**options)(function)  # noqa: TID251
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)  # noqa: TID251
+    with suppress(RuntimeError):  # no cache directory is writable
+        compiled._cache = _Cache(function)  # as `cache=True` does, which offers no way to choose the class
+    return compiled
 
 
 def helper(function: Callable[..., T]) -> Callable[..., T]:

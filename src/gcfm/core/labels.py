@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gcfm.common.text import counted
+from gcfm.core.merging import distinct
 from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
 
@@ -27,15 +28,6 @@ def codes(labels: ArrayLike) -> NDArray[np.intp]:
     seen: dict[object, int] = {}
     values = np.asarray(labels, object).tolist()
     return np.array([-1 if _missing(v) else seen.setdefault(v, len(seen)) for v in values], np.intp)
-
-
-def distinct(values: NDArray) -> tuple[NDArray, NDArray[np.intp]]:
-    """The sorted distinct values, and each value's position among them. Whole numbers in a short range need no sort."""
-    if values.dtype.kind in "iu" and len(values) and values.min() >= 0 and values.max() < 16 * len(values):
-        used = np.zeros(int(values.max()) + 1, bool)
-        used[values] = True
-        return np.flatnonzero(used), (np.cumsum(used) - 1)[values]
-    return np.unique(values, return_inverse=True)
 
 
 def positions(kind: str, names: Sequence[Hashable], wanted: Iterable[Hashable]) -> NDArray[np.intp]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gcfm.errors import InputError
 
-# A negative weight this small beside its layer's largest is round-off in single precision, not hostility.
+# A negative weight this small beside its layer's largest is round-off in single precision, not a negative edge.
 ROUND_OFF = 1e-7
 
 Edges = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]
@@ -95,6 +95,15 @@ class Pairs:
         np.right_shift(key, 1, out=high, casting="unsafe")
         high &= (1 << self.bits) - 1
         return low, high
+
+
+def distinct(values: NDArray) -> tuple[NDArray, NDArray[np.intp]]:
+    """The sorted distinct values, and each value's position among them. Whole numbers in a short range need no sort."""
+    if values.dtype.kind in "iu" and len(values) and values.min() >= 0 and values.max() < 16 * len(values):
+        used = np.zeros(int(values.max()) + 1, bool)
+        used[values] = True
+        return np.flatnonzero(used), (np.cumsum(used) - 1)[values]
+    return np.unique(values, return_inverse=True)
 
 
 def _usable(

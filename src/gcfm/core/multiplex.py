@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from gcfm.common.html import render
 from gcfm.common.text import counted
 from gcfm.core.limits import check_size
-from gcfm.core.merging import Pairs
+from gcfm.core.merging import Pairs, distinct
 from gcfm.errors import InputError
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Layer:
     @property
     def present(self) -> NDArray[np.int32]:
         """Indices of the nodes that have an edge in this layer."""
-        return np.union1d(self.source, self.target)
+        return distinct(np.concatenate([self.source, self.target]))[0].astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,13 +102,27 @@ class Multiplex:
         notes: Sequence[str] = (),
         attributes: Mapping[str, ArrayLike] | None = None,
     ) -> Multiplex:
-        """Validate and merge rows of edges, given as indices into `nodes` and `layer_names`.
+        """Validate and merge rows of edges.
 
         Repeated rows add up, an undirected edge listed both ways is one edge, and loops, zero weights and round-off
         around zero are left out. Negative weights are kept.
 
-        `directed` is one value for all layers or one for each. The layers with None are directed if any of them lists
-        some pairs both ways without being symmetric.
+        Parameters
+        ----------
+        source, target, layer, weight
+            A value for each row. The first three are positions in `nodes` and `layer_names`.
+        directed
+            One value for all layers or one for each. The layers with None are directed if any of them lists some pairs
+            both ways without being symmetric.
+
+        Returns
+        -------
+        Multiplex
+
+        Raises
+        ------
+        InputError
+            If a name is repeated, a position is out of range, a weight is not finite, or the lengths differ.
 
         Examples
         --------
@@ -221,6 +235,11 @@ class Multiplex:
     def __repr__(self) -> str:
         sizes = (self.n_nodes, "node"), (self.n_layers, "layer"), (self.n_edges, "edge")
         return f"Multiplex({', '.join(counted(*size) for size in sizes)})"
+
+
+def only(layer: Layer, edges: NDArray[np.bool_]) -> Layer:
+    """The layer with some of its edges."""
+    return replace(layer, source=layer.source[edges], target=layer.target[edges], weight=layer.weight[edges])
 
 
 def what_was_read(network: Multiplex) -> list[str]:

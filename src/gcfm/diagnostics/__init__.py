@@ -3,6 +3,6 @@
 Everything here works from a `Result` alone, whichever method made it, and is reached through that result's methods.
 """
 
-from gcfm.diagnostics.layers import NOISE, OWN, SUPPORTS, UNDECIDED
+from gcfm.diagnostics.overview import NOISE, OWN, SUPPORTS, UNDECIDED
 
 __all__ = ["NOISE", "OWN", "SUPPORTS", "UNDECIDED"]

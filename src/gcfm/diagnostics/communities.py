@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.common.tables import Table, named, stacked, taken
-from gcfm.core.labels import distinct
+from gcfm.core.merging import distinct
 from gcfm.core.multiplex import Layer
 from gcfm.core.partition import Partition
 from gcfm.measures.quality import community_terms

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.core.multiplex import Multiplex
 from gcfm.core.partition import Partition
-from gcfm.core.weights import pairs
-from gcfm.diagnostics.graph import Graph
-from gcfm.measures.layer_distance import normalised
+from gcfm.measures.layer_distance import convolution
 
 _SAMPLE = 2000  # nodes of each layer
 _WIDEST = 64
@@ -19,17 +17,16 @@ _BLOCK = 1 << 21  # numbers in one batch
 def layer_distances(result: Partition) -> NDArray[np.float64]:
     """See `Result.layer_distances`."""
     n, n_layers, rng = len(result.nodes), result.network.n_layers, np.random.default_rng(0)
-    graphs = [Graph.from_pairs(*pairs(layer)) for layer in result.network.layers]
-    x = _encoding(result, rng)
+    x, present = _encoding(result, rng), [layer.present for layer in result.network.layers]
 
     # The nodes of small layers are sampled more often, and count for less in return.
     chance = np.zeros(n)
-    for graph in graphs:
-        chance[graph.nodes] = np.maximum(chance[graph.nodes], min(1, _SAMPLE / max(len(graph.nodes), 1)))
+    for own in present:
+        chance[own] = np.maximum(chance[own], min(1, _SAMPLE / max(len(own), 1)))
     sampled = rng.random(n) < chance
-    nodes = [graph.nodes[sampled[graph.nodes]] for graph in graphs]
+    nodes = [own[sampled[own]] for own in present]
     node, layer = np.concatenate(nodes), np.repeat(np.arange(n_layers), [len(part) for part in nodes])
-    moves, worth = np.concatenate([_moves(graph, sampled[graph.nodes], x) for graph in graphs]), 1 / chance[node]
+    moves, worth = np.concatenate([_moves(result.network, s, own, x) for s, own in enumerate(nodes)]), 1 / chance[node]
 
     # A node does not move in a layer where it has no edge. So first take every node to be in only one of the two ...
     lengths = np.linalg.norm(moves, axis=1)
@@ -61,11 +58,7 @@ def _encoding(result: Partition, rng: np.random.Generator) -> NDArray[np.float32
     return result.membership.astype(np.float32) @ basis.astype(np.float32)
 
 
-def _moves(graph: Graph, chosen: NDArray[np.bool_], x: NDArray) -> NDArray[np.float32]:
-    """The rows of P X - X for the chosen nodes of a layer."""
-    own, entries = normalised(graph.u, graph.v, graph.weight, len(graph.nodes))
-    row, forward, backward = np.cumsum(chosen) - 1, chosen[graph.u], chosen[graph.v]
-    here = np.concatenate([graph.u[forward], graph.v[backward], np.flatnonzero(chosen)])
-    there = np.concatenate([graph.v[forward], graph.u[backward], np.flatnonzero(chosen)])
-    values = np.concatenate([entries[forward], entries[backward], own[chosen] - 1]).astype(np.float32)
-    return sp.csr_array((values, (row[here], graph.nodes[there])), shape=(chosen.sum(), len(x))) @ x
+def _moves(network: Multiplex, layer: int, nodes: NDArray, x: NDArray) -> NDArray[np.float32]:
+    """The rows of P X - X for some nodes of a layer."""
+    own, others = convolution(network, layer)
+    return others[nodes].astype(np.float32) @ x + (own[nodes, None] - 1).astype(np.float32) * x[nodes]

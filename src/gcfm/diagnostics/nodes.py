@@ -9,11 +9,12 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.common.tables import Table, named, stacked, taken
-from gcfm.core.labels import distinct, positions
+from gcfm.core.labels import positions
 from gcfm.core.memberships import largest
+from gcfm.core.merging import distinct
 from gcfm.core.multiplex import Layer
 from gcfm.core.partition import Partition
-from gcfm.diagnostics.layers import NOISE, OWN
+from gcfm.diagnostics.overview import NOISE, OWN
 
 
 def node_table(result: Partition) -> Table:

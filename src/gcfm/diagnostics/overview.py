@@ -12,7 +12,11 @@ from gcfm.common.text import clipped, counted
 from gcfm.core.multiplex import Multiplex
 from gcfm.core.partition import Partition
 from gcfm.diagnostics.communities import mean_confidence
-from gcfm.diagnostics.layers import NOISE, OWN, SUPPORTS, UNDECIDED
+
+SUPPORTS = "supports the communities"
+NOISE = "noise"
+OWN = "has a structure of its own"
+UNDECIDED = "too few edges to tell"
 
 _LAYERS_NAMED = 3
 _VERDICTS = {

@@ -33,7 +33,7 @@ def bazzi(
     absent: float = 0.0,
     seed: int = 0,
 ) -> Benchmark:
-    """A network from the model of Bazzi, Jeub, Arenas, Howison and Porter (Phys. Rev. Research, 2020).
+    """A network from the multilayer generative model of Bazzi et al.
 
     Each layer has its own partition, and given that, is an independent degree-corrected block model. The result's
     `labels` are each node's most frequent community, and its `layer_labels` the partitions themselves.
@@ -55,6 +55,19 @@ def bazzi(
         The power law of expected degrees, drawn anew in each layer. The default maximum is 70, or ``n_nodes - 1``.
     noise_layers, noise_degree, absent, seed
         As in `mlfr`.
+
+    Returns
+    -------
+    Benchmark
+
+    Raises
+    ------
+    InputError
+        If a value is out of range, or no network of this size can meet them all.
+
+    References
+    ----------
+    .. [1] Bazzi, Jeub, Arenas, Howison and Porter (2020). Physical Review Research 2:023100.
 
     Examples
     --------
@@ -84,8 +97,6 @@ def bazzi(
     if temporal:
         for s, chance in enumerate(np.broadcast_to(chances, steps), 1):
             labels[s] = np.where(rng.random(n) < chance, labels[s - 1], labels[s])
-    elif chances[0] == 1:
-        labels[:] = labels[0]
     elif steps:
         _copy_among_all(labels, shares, chances[0], rng)
 
@@ -104,13 +115,17 @@ def _copy_among_all(labels: NDArray, shares: NDArray, chance: float, rng: np.ran
     """Update layers at random: each node copies its label from any other layer, or else draws a new one."""
     n_layers, n = labels.shape
     # A label outlives t sweeps with probability exp(-(1 - chance) t), so further ones would change nothing.
-    sweeps = min(_MOST_SWEEPS, int(10 / (1 - chance)))
+    sweeps = min(_MOST_SWEEPS, int(10 / max(1 - chance, 1e-9)))
     node = np.arange(n)
     for s in rng.integers(0, n_layers, sweeps * n_layers):
         source = rng.integers(0, n_layers - 1, n)
         labels[s] = labels.take((source + (source >= s)) * n + node)
         new = np.flatnonzero(rng.random(n, np.float32) >= chance)
         labels[s, new] = rng.choice(shares.shape[1], len(new), p=shares[s])
+        if chance == 1 and (labels == labels[0]).all():
+            return
+    if chance == 1:  # very many layers have not yet come to agree, as they would in the end
+        labels[:] = labels[0]
 
 
 def _most_frequent(labels: NDArray) -> NDArray:

@@ -66,6 +66,19 @@ def mlfr(
     seed
         The same arguments and seed give the same network.
 
+    Returns
+    -------
+    Benchmark
+
+    Raises
+    ------
+    InputError
+        If a value is out of range, or no network of this size can meet them all.
+
+    References
+    ----------
+    .. [1] Bródka (2012). A method for group extraction and analysis in multilayer social networks. arXiv:1612.02377.
+
     Examples
     --------
     >>> made = mlfr(300, 3, 0.4)

@@ -14,18 +14,65 @@ from gcfm.errors import InputError
 
 
 def nmi(truth: ArrayLike, labels: ArrayLike) -> float:
-    """Mutual information over the arithmetic mean of the two entropies."""
+    """Mutual information over the arithmetic mean of the two entropies.
+
+    The parameters and the errors are those of `agreement`.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    Examples
+    --------
+    >>> round(nmi([0, 0, 1, 1], [0, 0, 1, 2]), 2)
+    0.8
+    """
     return _Table(truth, labels).information(by_chance=0.0)
 
 
 def ami(truth: ArrayLike, labels: ArrayLike) -> float:
-    """`nmi` adjusted so that random partitions with the same sizes score 0 on average (Vinh et al. 2010)."""
+    """`nmi`, adjusted for chance.
+
+    The parameters and the errors are those of `agreement`.
+
+    Returns
+    -------
+    float
+        1 for the same partition, and 0 on average for random ones with the same sizes.
+
+    References
+    ----------
+    .. [1] Vinh, Epps and Bailey (2010). Journal of Machine Learning Research 11:2837-2854.
+
+    Examples
+    --------
+    >>> round(ami([0, 0, 1, 1], [0, 0, 1, 2]), 2)
+    0.57
+    """
     table = _Table(truth, labels)
     return table.information(by_chance=table.expected_information())
 
 
 def ari(truth: ArrayLike, labels: ArrayLike) -> float:
-    """The adjusted Rand index (Hubert and Arabie 1985)."""
+    """The adjusted Rand index.
+
+    The parameters and the errors are those of `agreement`.
+
+    Returns
+    -------
+    float
+        1 for the same partition, and 0 on average for random ones with the same sizes.
+
+    References
+    ----------
+    .. [1] Hubert and Arabie (1985). Journal of Classification 2:193-218.
+
+    Examples
+    --------
+    >>> round(ari([0, 0, 1, 1], [0, 0, 1, 2]), 2)
+    0.57
+    """
     table = _Table(truth, labels)
     if table.identical:
         return 1.0
@@ -35,7 +82,20 @@ def ari(truth: ArrayLike, labels: ArrayLike) -> float:
 
 
 def purity(truth: ArrayLike, labels: ArrayLike) -> float:
-    """The share of nodes that are in their community's most common true class."""
+    """The share of nodes that are in their community's most common true class.
+
+    The parameters and the errors are those of `agreement`.
+
+    Returns
+    -------
+    float
+        Up to 1.
+
+    Examples
+    --------
+    >>> round(purity([0, 0, 1, 1], [0, 0, 1, 2]), 2)
+    1.0
+    """
     table = _Table(truth, labels)
     largest = np.zeros(len(table.columns), np.intp)
     np.maximum.at(largest, table.column, table.count)
@@ -43,7 +103,22 @@ def purity(truth: ArrayLike, labels: ArrayLike) -> float:
 
 
 def agreement(truth: ArrayLike, labels: ArrayLike) -> dict[str, float]:
-    """All four measures by name, and under ``compared`` the number of nodes that have both labels.
+    """All four measures of how far two partitions agree.
+
+    Parameters
+    ----------
+    truth, labels
+        A label of any kind for each node. A node is left out if either is missing: -1, None or NaN.
+
+    Returns
+    -------
+    dict
+        `nmi`, `ami`, `ari` and `purity` by name, and under ``compared`` the number of nodes that have both labels.
+
+    Raises
+    ------
+    InputError
+        If the lengths differ, or no node has both labels.
 
     Examples
     --------

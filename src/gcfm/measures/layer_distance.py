@@ -30,13 +30,27 @@ def encoding_distance(
         X, with a row for each node, dense or sparse, such as `Result.embedding`. By default it is the identity: each
         node has a direction of its own, so only sharing the very same neighbours counts as being alike.
 
+    Returns
+    -------
+    numpy.ndarray
+        A distance for each node.
+
+    Raises
+    ------
+    InputError
+        If there is no such layer, or the encoding is not a finite matrix with a row for each node.
+
+    References
+    ----------
+    .. [1] Cai and Wang (2023). Data Mining and Knowledge Discovery 37:1518-1547. Theorem 2.
+
     Examples
     --------
     >>> network = Multiplex.from_edges("abcde", ["x", "y"], [0, 0, 2, 2], [1, 1, 3, 4], [0, 1, 0, 1])
     >>> encoding_distance(network, "x", "y").round(2).tolist()
     [0.0, 0.0, 0.71, 0.71, 0.71]
     """
-    (own_a, a), (own_b, b) = (_convolution(network, layer) for layer in (first, second))
+    (own_a, a), (own_b, b) = (convolution(network, layer) for layer in (first, second))
     return _lengths((a - b + sp.diags_array(own_a - own_b)) @ _encoding(network, encoding))
 
 
@@ -57,8 +71,14 @@ def encoding_bound(
         The length of the sum of ``P_iv x_v`` over its neighbours in the first layer only, plus that for the second.
     bound
         The sum of the three.
+
+    Examples
+    --------
+    >>> network = Multiplex.from_edges("abc", ["x", "y"], [0, 0], [1, 2], [0, 1])
+    >>> encoding_bound(network, "x", "y")["bound"].round(2).tolist()
+    [1.0, 1.0, 1.0]
     """
-    (own_a, a), (own_b, b) = (_convolution(network, layer) for layer in (first, second))
+    (own_a, a), (own_b, b) = (convolution(network, layer) for layer in (first, second))
     x = _encoding(network, encoding)
     both, lengths = (a != 0).multiply(b != 0), _lengths(x)
     terms = {
@@ -69,17 +89,11 @@ def encoding_bound(
     return {**terms, "bound": terms["degree"] + terms["common"] + terms["other"]}
 
 
-def normalised(u: NDArray, v: NDArray, w: NDArray, n: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The entries of P: each node's weight for itself, and each pair's for one another."""
-    own = 1 / (1 + np.bincount(u, np.abs(w), n) + np.bincount(v, np.abs(w), n))
-    return own, w * np.sqrt(own[u] * own[v])
-
-
-def _convolution(network: Multiplex, layer: int | str) -> tuple[NDArray[np.float64], sp.csr_array]:
+def convolution(network: Multiplex, layer: int | str) -> tuple[NDArray[np.float64], sp.csr_array]:
     """The diagonal of a layer's P, and the rest of it."""
     u, v, w = pairs(network.layers[network.layer_index(layer)])
-    own, entries = normalised(u, v, w, network.n_nodes)
-    half = sp.csr_array((entries, (u, v)), shape=(network.n_nodes,) * 2)
+    own = 1 / (1 + np.bincount(np.append(u, v), np.tile(np.abs(w), 2), network.n_nodes))
+    half = sp.csr_array((w * np.sqrt(own[u] * own[v]), (u, v)), shape=(network.n_nodes,) * 2)
     return own, half + half.T
 
 

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from gcfm.common.checks import real_number
 from gcfm.common.text import counted
-from gcfm.core.labels import LayerLabels, codes, distinct
+from gcfm.core.labels import LayerLabels, codes
+from gcfm.core.merging import distinct
 from gcfm.core.multiplex import Layer, Multiplex
 from gcfm.errors import InputError
 
@@ -19,11 +20,27 @@ Resolution = float | Sequence[float] | NDArray | Mapping[str, float]
 
 
 def layer_modularity(network: Multiplex, labels: Any, resolution: Resolution = 1.0) -> NDArray[np.float64]:
-    """Each layer's modularity Q_s; 0 for an empty layer. The arguments are those of `modularity`.
+    """Each layer's modularity Q_s; 0 for an empty layer. The parameters and errors are those of `modularity`.
 
     A directed layer expects out-degree times in-degree (Leicht and Newman 2008). In a signed layer, the modularity of
     the negative edges is taken from that of the positive ones, each weighted by its share of the absolute weight
     (Gómez et al. 2009).
+
+    Returns
+    -------
+    numpy.ndarray
+        A value for each layer.
+
+    References
+    ----------
+    .. [1] Leicht and Newman (2008). Physical Review Letters 100:118703.
+    .. [2] Gómez, Jensen and Arenas (2009). Physical Review E 80:016114.
+
+    Examples
+    --------
+    >>> pairs = Multiplex.from_edges(range(4), ["a", "b"], [0, 2, 1], [1, 3, 2], [0, 0, 1])
+    >>> layer_modularity(pairs, [0, 0, 1, 1]).tolist()
+    [0.5, -0.5]
     """
     groups = _groups(network, labels, LayerLabels.of(network, labels))
     return np.array(
@@ -54,6 +71,19 @@ def modularity(
         partition (the paper's Theorem 1), so it is 0 unless asked for.
     ordinal
         Couple each layer only to the next, as for time steps. By default all pairs of layers are coupled.
+
+    Returns
+    -------
+    float
+
+    Raises
+    ------
+    InputError
+        If the labels or the resolutions do not fit the network, or it has no edges.
+
+    References
+    ----------
+    .. [1] Mucha, Richardson, Macon, Porter and Onnela (2010). Science 328:876-878.
 
     Examples
     --------

@@ -15,7 +15,7 @@ from gcfm.blockmodel.graph import Graph
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import Labels
 from gcfm.clustering.k_means import unit_rows
-from gcfm.clustering.spectrum import Symmetric
+from gcfm.clustering.spectrum import Symmetric, principal_components
 from gcfm.core.features import Features
 
 
@@ -46,7 +46,7 @@ class Attributes:
             x[linked],
         )
         near = step @ own / soft
-        self.z = unit_rows(own + tuning.NEIGHBOURS_SAY * (near + step @ near / soft))
+        self.z = unit_rows(own + tuning.NEIGHBOUR_WEIGHT * (near + step @ near / soft))
         self.agreed = self._agreed_directions(graph, step, degree)
 
     def _agreed_directions(self, graph: Graph, flat: Symmetric, degree: NDArray) -> int:
@@ -145,18 +145,5 @@ def _reduced(matrix: Any, counts: bool, width: int, rng: np.random.Generator) ->
     if counts:
         matrix = matrix * (1 + np.log((1 + matrix.shape[0]) / (1 + matrix.sign().sum(0)))).astype(np.float32)
         matrix = sp.csr_array(matrix / np.sqrt(matrix.power(2).sum(1))[:, None])
-    mean, columns = matrix.mean(0), matrix.shape[1]
-    if columns <= 2 * width:
-        basis = np.eye(columns, dtype=np.float32)
-    else:
-        basis = rng.standard_normal((columns, width + 16), np.float32)
-        for _ in range(tuning.STEPS):
-            basis = np.linalg.qr(matrix.T @ (matrix @ basis - mean @ basis))[0]
-    x = _principal(matrix @ basis - mean @ basis, width)
-    return _principal(x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-9), width) if counts else x
-
-
-def _principal(x: NDArray, width: int) -> NDArray[np.float32]:
-    x = x.astype(np.float64) - x.mean(0)
-    values, directions = np.linalg.eigh(x.T @ x)
-    return (x @ directions[:, values > 1e-6 * values[-1]][:, ::-1][:, :width]).astype(np.float32)
+    x = principal_components(matrix, width, rng)
+    return principal_components(unit_rows(x), width, rng) if counts else x

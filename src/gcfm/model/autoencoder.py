@@ -129,6 +129,10 @@ class GraphConvAutoEncoder(nn.Module):
     ----------
     encoder
         The scales t = 1..depth: `Gains` by default, `DenseScales` as published.
+
+    References
+    ----------
+    .. [1] Cai and Wang (2023). Data Mining and Knowledge Discovery 37:1518-1547.
     """
 
     def __init__(self, n_layers: int, width: int, depth: int, encoder: Gains | DenseScales | None = None) -> None:

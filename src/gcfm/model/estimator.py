@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gcfm.blockmodel.edges import prepare
 from gcfm.common.checks import whole_number
 from gcfm.compute import memory
-from gcfm.compute.device import find_device
+from gcfm.compute.neural import find_device
 from gcfm.compute.parallel import on_compile, thread_budget
 from gcfm.core.multiplex import Multiplex
 from gcfm.methods import OPTIONAL, Options
@@ -30,7 +30,7 @@ from gcfm.result import Result
 
 @dataclass(frozen=True, kw_only=True)
 class GCFM:
-    """The graph convolutional fusion model (Cai and Wang 2023). Pass one to `gcfm.detect` as `method`.
+    """The graph convolutional fusion model, with a stochastic block model as its target. Pass one to `gcfm.detect`.
 
     Parameters
     ----------
@@ -44,6 +44,17 @@ class GCFM:
         The classes of the three parts. A subclass takes the same arguments as the class that it replaces.
     consensus
         The class that turns several readings into one answer where the block model does not fit.
+
+    References
+    ----------
+    .. [1] Cai and Wang (2023). Data Mining and Knowledge Discovery 37:1518-1547.
+    .. [2] Karrer and Newman (2011). Physical Review E 83:016107.
+
+    Examples
+    --------
+    >>> import gcfm
+    >>> gcfm.detect(gcfm.example_path(), method=GCFM(width=8)).embedding.shape[1]
+    8
     """
 
     width: int = 64

@@ -26,6 +26,10 @@ class MultiscaleFusion(nn.Module):
     steps
         f(Z F^t + b^t) for t = 2..depth: a `DenseStep` each as published. By default each is a `NearIdentityStep`, a
         `Readout` follows the last, and the decoder is a `DistanceDecoder`.
+
+    References
+    ----------
+    .. [1] Cai and Wang (2023). Data Mining and Knowledge Discovery 37:1518-1547.
     """
 
     def __init__(self, n_layers: int, width: int, depth: int, steps: Iterable[nn.Module] | None = None) -> None:

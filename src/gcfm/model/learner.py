@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from gcfm import tuning
 from gcfm.blockmodel.edges import Edges
-from gcfm.blockmodel.encoding import encode, hide
+from gcfm.blockmodel.encoding import encode
 from gcfm.blockmodel.graph import Graph
 from gcfm.clustering import k_means
 from gcfm.compute.parallel import meanwhile
@@ -41,28 +41,21 @@ class Learner:
         edges: Edges,
         rng: np.random.Generator,
         device: torch.device,
-        heard: NDArray[np.bool_] | None = None,
+        relevant: NDArray[np.bool_] | None = None,
     ) -> None:
         self.model, self.rng, self.device = model, rng, device
         whole = meanwhile(lambda: Graph(edges).completed())
-        seen, hidden = hide(edges, rng)
-        self.encoding = encode(Graph(seen), hidden, heard, model.width, rng)
+        self.encoding = encode(edges, model.width, rng, relevant)
         x, weights, self.graph = self.encoding.x, self.encoding.layer_weights, whole()
-        del seen
 
-        # The geometric mean of the learned weights and of those that give each layer the same say. By the first alone
-        # a dense layer drowns the sparse ones, and by the second alone noise is heard.
+        # The geometric mean of the learned weights and of those that give each layer the same total. By the first alone
+        # a dense layer drowns the sparse ones, and by the second alone noise counts too much.
         self.fused_weights = weights / weights.sum(0) * np.sqrt(weights.max(0) / (1 + self.graph.mean_degree))
         self.convolved = Convolutions(self.graph, x, weights, model.depth, device)
         shape = edges.n_layers, x.shape[1], model.depth
         self.network = Network(model.autoencoder(*shape), model.fusion(*shape)).to(device, torch.float32)
         self.losses: dict[str, list[float]] = {"reconstruction": [], "self-training": []}
         self.z = self.network.embed(self.convolved)
-
-    @property
-    def predicts_edges(self) -> bool:
-        """Whether hidden edges show structure. A dense layer's cannot: correlations of noise predict each other."""
-        return self.encoding.significant and self.graph.edges.room[self.encoding.layer_weights.max(0).argmax()] > 0.5
 
     @cached_property
     def values(self) -> NDArray[np.float32]:

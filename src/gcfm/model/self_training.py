@@ -22,6 +22,10 @@ class SelfTraining(nn.Module):
         nu, which is 1 as published.
     precision
         A fixed value of a. By default it is learned.
+
+    References
+    ----------
+    .. [1] Cai and Wang (2023). Data Mining and Knowledge Discovery 37:1518-1547.
     """
 
     start: Tensor

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from gcfm import tuning
 from gcfm.blockmodel.edges import Edges
-from gcfm.compute.optimiser import Adam
+from gcfm.compute.neural import Adam
 from gcfm.compute.parallel import BLOCK_ROWS, each, pieces
 from gcfm.compute.sparse import Block
 from gcfm.model.autoencoder import Batch, Convolutions, Examples, GraphConvAutoEncoder

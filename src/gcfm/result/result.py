@@ -23,7 +23,6 @@ from gcfm.core.partition import Partition
 from gcfm.diagnostics import overview
 from gcfm.diagnostics.communities import community_table, support_table
 from gcfm.diagnostics.distances import layer_distances
-from gcfm.diagnostics.layers import layer_table
 from gcfm.diagnostics.nodes import node_table, side_table, switch_table
 from gcfm.errors import InputError
 from gcfm.measures.quality import combined, layer_modularity
@@ -71,6 +70,13 @@ class Result(Partition):
     strength
         How far the communities stand apart: "clear", "weak" or "none". None if the method does not judge this, and
         for another level of the hierarchy.
+
+    Examples
+    --------
+    >>> import gcfm
+    >>> result = gcfm.detect(gcfm.example_path())
+    >>> result.n_communities, result.strength
+    (4, 'clear')
     """
 
     @classmethod
@@ -83,7 +89,24 @@ class Result(Partition):
         layer_weights: NDArray,
         **facts: Any,
     ) -> Result:
-        """Build a result from a method's rows for the `placed` nodes. Communities that no node prefers are dropped."""
+        """Build a result from a method's rows for the `placed` nodes. Communities that no node prefers are dropped.
+
+        Parameters
+        ----------
+        placed
+            The positions of the nodes that get a community.
+        membership, embedding
+            A row for each of those: its sparse shares of the communities, and its vector.
+        layer_weights
+            In any unit.
+        **facts
+            The other fields, of which `has_structure`, `verdict`, `losses`, `method` and `seed` must be given.
+
+        Returns
+        -------
+        Result
+            With the communities numbered by size, and their modularity.
+        """
         if (np.diff(placed) < 0).any():
             order = np.argsort(placed)
             placed, membership, embedding = placed[order], membership[order], embedding[order]
@@ -108,7 +131,17 @@ class Result(Partition):
         return cls(network, labels, confidence, membership, vectors, weights / weights.sum(), *scores, **facts)
 
     def at_level(self, n_communities: int) -> Result:
-        """The level of the `hierarchy` that has this many communities, without running again."""
+        """The level of the `hierarchy` that has this many communities, without running again.
+
+        Returns
+        -------
+        Result
+
+        Raises
+        ------
+        InputError
+            If there is no hierarchy, or it has no such level.
+        """
         if self.hierarchy is None:
             raise InputError("this result has no hierarchy")
         groups, placed = self.hierarchy.groups(n_communities), np.flatnonzero(self.labels >= 0)
@@ -137,19 +170,24 @@ class Result(Partition):
         layer, nodes, edges, weight, modularity
             Its name, its size, and its entries in `layer_weights` and `layer_modularity`.
         inside, expected
-            The share of its edges that lie inside communities, and that share by chance. Weights are tempered, and a
-            negative edge counts when it lies between communities.
+            The share of its edges that lie inside communities, and that share by chance. A negative edge counts when it
+            lies between communities.
         support
-            The z-score of the difference, net of what fitting the communities to this layer may have added.
+            The z-score of its gain in likelihood, net of what fitting the communities to this layer may have added.
         structure
-            The z-score against a random layer with the same degrees; NaN where the verdict did not need it.
+            The z-score by which its edges predict hidden ones; NaN where the verdict did not need it.
         verdict
             One of `SUPPORTS`, `NOISE`, `OWN` and `UNDECIDED` from `gcfm.diagnostics`, which are short phrases.
+        through
+            What a layer supports the communities through, above all: its "edges", their "weights", or its "activity",
+            which is the nodes that it reaches. It is empty for the other verdicts.
         """
         return {name: copy(column) for name, column in self._layer_table.items()}
 
     @cached_property
     def _layer_table(self) -> Table:
+        from gcfm.diagnostics.layer_verdicts import layer_table  # it loads numba
+
         return layer_table(self)
 
     def layer_distances(self) -> NDArray[np.float64]:
@@ -232,6 +270,11 @@ class Result(Partition):
         """Write all of this result and its network to one file, whole or not at all, for `gcfm.load` to open.
 
         The usual extension is ``.gcfm``. Every later release opens the file.
+
+        Raises
+        ------
+        OutputError
+            If the file cannot be written, or a name or a setting is not a plain value.
         """
         save(self, path)
 
@@ -252,5 +295,23 @@ class Result(Partition):
 
 
 def load(path: str | os.PathLike[str]) -> Result:
-    """Open a file that `Result.save` wrote, in this release or an earlier one. Nothing in the file can run code."""
+    """Open a file that `Result.save` wrote, in this release or an earlier one. Nothing in the file can run code.
+
+    Returns
+    -------
+    Result
+
+    Raises
+    ------
+    InputError
+        If the file is not a saved result, is damaged, or comes from a later version of the format.
+
+    Examples
+    --------
+    >>> import gcfm, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     gcfm.detect(gcfm.example_path()).save(f"{folder}/office.gcfm")
+    ...     load(f"{folder}/office.gcfm").n_communities
+    4
+    """
     return Result(**vars(open_saved(path)))

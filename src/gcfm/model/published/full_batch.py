@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from gcfm.baselines.assignment import largest_shares
+from gcfm.baselines.constant import Constant
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import indicator
-from gcfm.compute.constant import Constant
-from gcfm.compute.optimiser import Adam
+from gcfm.compute.neural import Adam
 from gcfm.errors import GcfmError
 from gcfm.model.autoencoder import Batch, DenseScales, Examples, GraphConvAutoEncoder
 from gcfm.model.fusion import DenseStep, MultiscaleFusion

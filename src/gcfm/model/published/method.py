@@ -11,13 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.baselines.assignment import clustered, exactly
-from gcfm.baselines.base import Found, LayerwiseMethod, stage
+from gcfm.baselines.base import Auto, Found, LayerwiseMethod, affordable, check_counts, check_memory, stage
 from gcfm.baselines.layer_matrices import Layers
 from gcfm.baselines.node_inputs import structure
-from gcfm.baselines.settings import Auto, affordable, check_counts, check_memory
 from gcfm.common.checks import real_number, whole_number
 from gcfm.common.text import counted
-from gcfm.compute.device import find_device
+from gcfm.compute.neural import find_device
 from gcfm.core.memberships import likeliest
 from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
@@ -36,7 +35,7 @@ _ROWS_PER_UPDATE = 100
 
 @dataclass(frozen=True, kw_only=True)
 class PublishedGCFM(LayerwiseMethod):
-    """The graph convolutional fusion model as published (Cai and Wang 2023). It needs the number of communities.
+    """The graph convolutional fusion model as published. It needs the number of communities.
 
     Parameters
     ----------
@@ -56,6 +55,10 @@ class PublishedGCFM(LayerwiseMethod):
     encodings
         The initial encodings X_s, with a row for each node in the network's order: one matrix for all layers, or a
         list with one for each. By default, a spectral embedding of the sum of the layers.
+
+    References
+    ----------
+    .. [1] Cai and Wang (2023). Data Mining and Knowledge Discovery 37:1518-1547.
 
     Examples
     --------

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
-from sklearn.utils.extmath import randomized_svd
 
 from gcfm.baselines.layer_matrices import Layers, block_diagonal, normalised
 from gcfm.baselines.node_inputs import attributes
+from gcfm.clustering.spectrum import principal_components
 from gcfm.common.text import counted
 from gcfm.core.features import Features
 from gcfm.core.multiplex import Multiplex
@@ -76,10 +76,9 @@ def checked_encodings(given: Any, network: Multiplex) -> list[NDArray[np.float32
 
 def reduced(features: Features, layers: Layers, rng: np.random.Generator) -> NDArray[np.float32]:
     """The attributes' leading directions, centred. Zero where nothing is known."""
-    matrix = attributes(features, layers, "l2")
-    left, values, _ = randomized_svd(matrix, min(INPUT_WIDTH, *matrix.shape), random_state=int(rng.integers(2**32)))
-    points, known = left * values, features.known[layers.placed, None]
-    return (points - points.sum(0) / max(known.sum(), 1)) * known
+    known = features.known[layers.placed]
+    points = principal_components(attributes(features, layers, 2)[np.flatnonzero(known)], INPUT_WIDTH, rng)
+    return points[np.cumsum(known) - 1] * known[:, None]
 
 
 def side_by_side(parts: list[NDArray]) -> NDArray[np.float32]:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import Enum, auto
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm import tuning
-from gcfm.blockmodel.graph import Graph
 from gcfm.blockmodel.sampler import Posterior, Sampler
+from gcfm.blockmodel.structure import Evidence, chance_components, strongest_evidence
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import Labels, compact, effective_number, indicator, intersect
 from gcfm.methods import Options
@@ -20,18 +19,6 @@ from gcfm.model.search.constraints import Fixed
 from gcfm.model.search.contrast import Contrast
 from gcfm.model.search.number import exactly
 from gcfm.model.search.readings import read, resolutions
-
-
-class Evidence(Enum):
-    """The best reason to think that there are communities, from the strongest to none."""
-
-    LAYERS = auto()
-    BLOCKS = auto()
-    COMPONENTS = auto()
-    HIDDEN_EDGES = auto()
-    TRIANGLES = auto()
-    ATTRIBUTES = auto()
-    NONE = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +50,9 @@ def choose(
 ) -> Choice:
     """As many communities as the options call for, or else as the evidence does."""
     graph, k, contrast = learner.graph, options.n_communities, None
-    evidence, labels = _evidence(finest, learner, sampler) if product is None else (Evidence.LAYERS, product)
+    evidence, labels = (
+        strongest_evidence(finest.labels, learner.encoding, sampler) if product is None else (Evidence.LAYERS, product)
+    )
     settled = evidence in (Evidence.LAYERS, Evidence.COMPONENTS) or (evidence is Evidence.NONE and not k) or k == 1
     if evidence is Evidence.BLOCKS and sampler.fits(finest):
         # A lattice or a tree has no triangles to give it away. The model is then sure of blocks that easily come apart.
@@ -71,13 +60,13 @@ def choose(
         settled |= (
             contrast.inside < tuning.LOOSE or finest.membership.max(1).mean() < tuning.SURE or sampler.indirect(finest)
         )
-    crumbs = _crumbs(graph)[graph.component] if k else False
+    chance = chance_components(graph)[graph.component] if k else False
 
     def meeting_demands(start: Labels) -> Labels:
         if k is None:
             return fixed.follow(start, finest, learner.z)
-        # Crumbs use up none of the k. They start in the largest community.
-        start = fixed.follow(compact(np.where(crumbs, np.bincount(start).argmax(), start)), finest, learner.z, k)
+        # Components that may be chance use up none of the k. They start in the largest community.
+        start = fixed.follow(compact(np.where(chance, np.bincount(start).argmax(), start)), finest, learner.z, k)
         weights = sampler.fit(start).layer_weights if contrast and settled else learner.fused_weights
         return exactly(k, options.min_size or 1, start, fixed, learner.z, weights, sampler)
 
@@ -104,29 +93,3 @@ def choose(
         candidates = [meeting_demands(start) for start in starts]
     labels, votes, split_off = consensus.answer(candidates)
     return Choice(labels, evidence, None, votes, split_off)
-
-
-def _evidence(finest: Posterior, learner: Learner, sampler: Sampler) -> tuple[Evidence, Labels]:
-    """The strongest kind of evidence that there is, and the partition that comes with it."""
-    graph, one = learner.graph, np.zeros(learner.graph.n_nodes, np.int32)
-    if intersect(graph.component, finest.labels).max() > graph.component.max():
-        return Evidence.BLOCKS, finest.labels
-    friends = graph if graph.sign.min() > 0 else Graph(graph.edges[graph.sign[graph.edges.layer] > 0])
-    if np.count_nonzero(~_crumbs(friends)) > 1:
-        return Evidence.COMPONENTS, friends.component
-    if learner.predicts_edges:
-        return Evidence.HIDDEN_EDGES, one
-    # Among hubs, triangles are many by chance too. So an excess of one for each edge counts, whatever the ratio.
-    clustered = sampler.dispersion.clustered(sampler.fit(one)) or sampler.triangles(one).per_edge > 1
-    return Evidence.TRIANGLES if clustered else Evidence.NONE, one
-
-
-def _crumbs(graph: Graph) -> NDArray[np.bool_]:
-    """For each component, whether it is of the kind that a sparse random network sheds beside its giant one."""
-    nodes = np.bincount(graph.component)
-    if len(nodes) == 1:
-        return np.zeros(1, bool)
-    pairs = np.sort(graph.edges.pair)  # many times as fast as np.unique, which hashes
-    edges = np.bincount(graph.component[pairs[np.diff(pairs, prepend=-1) > 0] >> 32], minlength=len(nodes))
-    sheds = edges.max() > edges.sum() / 2 and edges.sum() < graph.n_nodes * np.log(graph.n_nodes)
-    return (edges == 0) | (sheds & (edges <= nodes) & (edges < tuning.CRUMB * edges.sum()))

@@ -28,6 +28,11 @@ class Consensus:
         Each reading's replica that is nearest to the others.
     belief
         The readings' weights, which sum to 1.
+
+    References
+    ----------
+    .. [1] Lange, Roth, Braun and Buhmann (2004). Neural Computation 16:1299-1323.
+    .. [2] Wade and Ghahramani (2018). Bayesian Analysis 13:559-626.
     """
 
     def __init__(self, readings: list[Reading], z: Block, rng: np.random.Generator) -> None:
@@ -35,7 +40,7 @@ class Consensus:
         self.typical = [reading.replicas[0] for reading in readings]
         modularity = np.maximum([reading.modularity for reading in readings], 1e-9)
         self.modularity = modularity / modularity.max()
-        self.sharpness = np.array([reading.sharpness for reading in readings])
+        self.border = np.array([reading.border for reading in readings])
         self.log_number = np.log([effective_number(labels) for labels in self.typical])
         self.stability = np.array([reading.stability for reading in readings])
         self.belief = softmax(self.merit())
@@ -46,7 +51,7 @@ class Consensus:
         merit = (
             self.stability
             + tuning.SILHOUETTE * silhouette
-            + self.modularity * np.clip(self.sharpness - tuning.SHARP, 0, 1)
+            + self.modularity * np.clip(self.border - tuning.SHARP, 0, 1)
         )
         return tuning.BELIEF * merit + 2 * np.log(self.modularity) + self.log_number / 2
 
@@ -61,7 +66,7 @@ class Consensus:
         voters = [reading.replicas for reading in self.readings] if candidates is None else [[x] for x in candidates]
         expected = self.expected_agreement(candidates or self.typical)
         if candidates is None:
-            expected -= (self.modularity < tuning.NEAR_BEST) & ((self.sharpness < 0) | (self.stability < tuning.SURE))
+            expected -= (self.modularity < tuning.NEAR_BEST) & ((self.border < 0) | (self.stability < tuning.SURE))
         labels = (candidates or self.typical)[expected.argmax()]
         # A rival votes as far as it might have won under another seed.
         shares, k = softmax(expected * tuning.BELIEF), labels.max() + 1

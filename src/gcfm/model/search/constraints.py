@@ -17,7 +17,7 @@ from gcfm.clustering.groups import Labels, compact, indicator, parents, roots
 from gcfm.common.text import counted
 from gcfm.compute.sparse import Block
 from gcfm.core.memberships import likeliest
-from gcfm.core.multiplex import Multiplex
+from gcfm.core.multiplex import Multiplex, only
 from gcfm.errors import InputError
 from gcfm.methods import Options
 
@@ -117,8 +117,7 @@ def without_small_components(network: Multiplex, options: Options) -> tuple[Mult
                 f"under the minimum size of {options.min_size:,} nodes"
             )
         large[component[options.fixed >= 0]] = True
-    parts = ((layer, large[component[layer.source]]) for layer in network.layers)
-    kept = (replace(x, source=x.source[at], target=x.target[at], weight=x.weight[at]) for x, at in parts)
+    kept = (only(layer, large[component[layer.source]]) for layer in network.layers)
     left = int(size[~large & (size > 1)].sum())
     note = f" The edges of {left:,} nodes were left out, because their components are under the minimum size."
     return replace(network, layers=tuple(kept)), note if left else ""

@@ -24,7 +24,7 @@ class Contrast(NamedTuple):
     ----------
     inside
         The fall from within the halves to between them.
-    sharpness
+    border
         The further fall from there to the closest other community, less what a continuum would show. In a continuum
         any cut is about as good as any other, so the second fall is limited by the first. A real border is above 0.
     modularity
@@ -32,7 +32,7 @@ class Contrast(NamedTuple):
     """
 
     inside: float
-    sharpness: float
+    border: float
     modularity: float
 
     @classmethod

@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from gcfm import tuning
 from gcfm.blockmodel.sampler import Posterior, Sampler
+from gcfm.blockmodel.structure import Evidence
 from gcfm.blockmodel.sweep import Table
 from gcfm.clustering.groups import effective_number, indicator, roots
 from gcfm.compute.parallel import blocks, each
 from gcfm.methods import Options
 from gcfm.model.attributes import Attributes, AttributeVote
 from gcfm.model.learner import Learner
-from gcfm.model.search.choice import Choice, Evidence
+from gcfm.model.search.choice import Choice
 from gcfm.model.search.constraints import Fixed, filled
 
 _CERTAIN = 1e6  # log-odds that no votes outweigh
@@ -46,7 +47,7 @@ class Outcome:
         An edge informs both its ends, and counts twice. A union of cliques is a category in another form, and counts
         once, as the attributes do. The whole cost would let the few communities of such a layer win too easily.
         """
-        ends = 1 + self.sampler.layer_dispersion.open
+        ends = 1 + self.sampler.cliques.open
         naming = np.log(effective_number(self.posterior.labels) / effective_number(other.posterior.labels))
         return (self.gain - other.gain) @ ends + self.vote.gain - other.vote.gain > naming / 2
 
@@ -68,7 +69,7 @@ class LastRound:
     def by_edges(self) -> Posterior:
         """Train all three parts toward the choice, and draw the posterior from there.
 
-        Where the block model fits, q knows nothing that the edges do not, and gets no say. Elsewhere it is the prior,
+        Where the block model fits, q knows nothing that the edges do not, and has no vote. Elsewhere it is the prior,
         the edges count for less the more triangles they leave unexplained, and the readings' votes are mixed in.
         """
         labels, votes, learner, sampler = self.choice.labels, self.choice.votes, self.learner, self.sampler

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from gcfm.blockmodel.counts import Counts
 from gcfm.blockmodel.dendrogram import Linkage
+from gcfm.blockmodel.growth import grow
 from gcfm.blockmodel.sampler import Posterior
+from gcfm.blockmodel.structure import Evidence
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import Labels, indicator, intersect
 from gcfm.compute.sparse import Block
@@ -21,10 +23,9 @@ from gcfm.core.partition import Strength
 from gcfm.methods import Options
 from gcfm.model.attributes import Attributes, AttributeVote
 from gcfm.model.learner import Learner
-from gcfm.model.search.choice import Evidence, choose
+from gcfm.model.search.choice import choose
 from gcfm.model.search.constraints import Fixed, connected, filled, without_small
 from gcfm.model.search.contrast import Contrast
-from gcfm.model.search.growth import grow
 from gcfm.model.search.last_round import LastRound, with_attributes
 from gcfm.model.search.levels import build_hierarchy
 from gcfm.model.search.readings import unrelated
@@ -33,7 +34,7 @@ from gcfm.model.search.verdict import judge
 
 @dataclass(frozen=True, eq=False)
 class Communities:
-    """The answer for the graph's nodes. `feature_weight` is 0 where attributes had no say in it."""
+    """The answer for the graph's nodes. `feature_weight` is 0 where attributes added nothing."""
 
     labels: Labels
     membership: sp.csr_array
@@ -51,10 +52,10 @@ def find_communities(learner: Learner, attributes: Attributes | None, fixed: Fix
     """Exactly as many communities as the options give, or as many as the evidence supports."""
     graph, k, least = learner.graph, options.n_communities, options.min_size or 1
     options.report("Fitting the block model", 0.25)
-    (sampler, finest), product = grow(learner, options.report), None
+    (sampler, finest), product = grow(graph, learner.encoding, learner.z, learner.rng, options.report), None
     if learner.encoding.significant and not sampler.fits(finest) and unrelated(graph, learner.rng):
         learner, product = _by_unrelated_layers(learner)
-        sampler, finest = grow(learner, lambda *_: None)
+        sampler, finest = grow(learner.graph, learner.encoding, learner.z, learner.rng)
     choice = choose(finest, product, fixed, learner, sampler, options)
 
     options.report("Self-training", 0.85)
@@ -83,7 +84,7 @@ def find_communities(learner: Learner, attributes: Attributes | None, fixed: Fix
     summed = weights if choice.supported else learner.fused_weights
     contrast = choice.contrast or Contrast.of(graph, labels, learner.z, summed)
     # The sum of the layers hides a border that one layer draws and another does not see.
-    bordered = contrast.sharpness > 0 or indirect or choice.evidence in (Evidence.LAYERS, Evidence.ATTRIBUTES)
+    bordered = contrast.border > 0 or indirect or choice.evidence in (Evidence.LAYERS, Evidence.ATTRIBUTES)
     verdict = judge(choice, final.k, final.membership.max(1).mean(), bool(bordered), options)
     hierarchy = build_hierarchy(final, model, summed, finest, sampler)
     vote = AttributeVote(attributes, final.membership) if attributes else None
@@ -93,10 +94,10 @@ def find_communities(learner: Learner, attributes: Attributes | None, fixed: Fix
 
 
 def _by_unrelated_layers(learner: Learner) -> tuple[Learner, Labels | None]:
-    """Find the communities of each layer alone, and learn anew with the layers that deserve to be heard.
+    """Find the communities of each layer alone, and learn anew with the layers that deserve to count.
 
     Neighbours in pure noise have a structure too, but never clear communities. So if any layer has those, only such
-    layers are heard, and if several have, their communities cut each other into the product that is returned.
+    layers count, and if several have, their communities cut each other into the product that is returned.
     """
     model, edges, rng, device = learner.model, learner.graph.edges, learner.rng, learner.device
     clear = {}
@@ -106,7 +107,7 @@ def _by_unrelated_layers(learner: Learner) -> tuple[Learner, Labels | None]:
         if found.strength == "clear":
             clear[s] = np.full(edges.n_nodes, -1)
             clear[s][nodes] = found.labels
-    learner = Learner(model, edges, rng, device, heard=np.isin(np.arange(edges.n_layers), list(clear)) | (not clear))
+    learner = Learner(model, edges, rng, device, relevant=np.isin(np.arange(edges.n_layers), list(clear)) | (not clear))
     if len(clear) < 2 or not (everywhere := np.min(list(clear.values()), axis=0) >= 0).any():
         return learner, None
     # A node that some of these layers lack goes to the nearest cell.

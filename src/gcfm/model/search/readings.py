@@ -32,14 +32,14 @@ class Reading:
         Partitions that differ only by chance. The first is the one that is nearest to the others.
     stability
         Their mean AMI with each other.
-    modularity, sharpness
-        Of the first: in the plain sum of the layers, and as in `Contrast`.
+    modularity, border
+        Of the first: in the plain sum of the layers, and `Contrast.border`.
     """
 
     replicas: list[Labels]
     stability: float
     modularity: float
-    sharpness: float
+    border: float
 
 
 def resolutions(top: float) -> NDArray[np.float64]:
@@ -77,7 +77,7 @@ def read(learner: Learner, falling: NDArray) -> list[Reading]:
             agreement[[a, b]] += ami(replicas[a][sample], replicas[b][sample]) / (len(replicas) - 1)
         ranked = [replicas[a] for a in np.argsort(-agreement, kind="stable")]
         contrast = Contrast.of(graph, ranked[0], learner.z, learner.fused_weights)
-        return Reading(ranked, agreement.mean(), contrast.modularity, contrast.sharpness)
+        return Reading(ranked, agreement.mean(), contrast.modularity, contrast.border)
 
     sample = learner.rng.permutation(graph.n_nodes)[: tuning.MEASURED_NODES]
     generators = learner.rng.spawn(tuning.REPLICAS)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from gcfm import tuning
+from gcfm.blockmodel.structure import Evidence
 from gcfm.common.text import counted
 from gcfm.core.partition import Strength
 from gcfm.methods import Options
-from gcfm.model.search.choice import Choice, Evidence
+from gcfm.model.search.choice import Choice
 
 _NONE = "No community structure: no grouping explains the edges better than the nodes' degrees do."
 _TO_TRY = "Try other layers or node attributes, or give a number of communities to get the best split there is."

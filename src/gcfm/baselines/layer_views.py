@@ -10,8 +10,8 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
+from gcfm.baselines.constant import Constant, Matrix
 from gcfm.baselines.layer_matrices import Layers, normalised
-from gcfm.compute.constant import Constant, Matrix
 
 # A layer that touches this share of the nodes takes in all of them, as published. A thinner one keeps to its own, so
 # that the cost follows the edges.
@@ -72,8 +72,10 @@ class Views:
         total = self._total(weights)
         with torch.no_grad():
             equal = total / self.n_holding
-            say = torch.stack([(weight / equal[at])[:, 0].mean() for at, weight in zip(rows, weights, strict=True)])
-        return self._total([weight * h for weight, h in zip(weights, encodings, strict=True)]) / total, say
+            attention = torch.stack(
+                [(weight / equal[at])[:, 0].mean() for at, weight in zip(rows, weights, strict=True)]
+            )
+        return self._total([weight * h for weight, h in zip(weights, encodings, strict=True)]) / total, attention
 
     def _total(self, parts: Sequence[Tensor]) -> Tensor:
         total = parts[0].new_zeros((self.n, *parts[0].shape[1:]))

@@ -7,42 +7,50 @@ from numpy.typing import NDArray
 
 from gcfm import tuning
 from gcfm.blockmodel.borders import merge_unsupported
+from gcfm.blockmodel.encoding import Encoding
+from gcfm.blockmodel.graph import Graph
 from gcfm.blockmodel.sampler import Posterior, Sampler
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import Labels, intersect
 from gcfm.common.progress import Progress
-from gcfm.model.learner import Learner
+from gcfm.compute.sparse import Block
 
 
-def grow(learner: Learner, report: Progress) -> tuple[Sampler, Posterior]:
-    """Start from k-means, then split every community and merge back what does not hold, until none are gained."""
-    graph, significant = learner.graph, learner.encoding.significant
-    sampler = Sampler(graph, learner.encoding.layer_weights, learner.encoding.contrary, learner.rng)
-    informative = learner.encoding.directions_above(2)
+def grow(
+    graph: Graph, encoding: Encoding, z: Block, rng: np.random.Generator, report: Progress = lambda *_: None
+) -> tuple[Sampler, Posterior]:
+    """Start from k-means on z, then split every community and merge back what does not hold, until none are gained."""
+    sampler = Sampler(graph, encoding.layer_weights, encoding.conflicting, rng)
+    informative = encoding.directions_above(2)
     n_seeds = max(2 * informative + 4, min(tuning.LEAST_SEEDS, graph.n_nodes // 16))
-    crowded = informative == learner.model.width  # every dimension is in use, so there are more communities than that
+    crowded = informative == encoding.x.shape[1]  # every dimension is in use, so there are more communities than that
     n_seeds = max(n_seeds, crowded * int(graph.n_nodes**0.5))
-    seeds = k_means.bisecting(learner.z, min(n_seeds, graph.n_nodes // 3))
+    seeds = k_means.bisecting(z, min(n_seeds, graph.n_nodes // 3))
     posterior = _settle(intersect(graph.component, seeds), sampler)
 
     # When most of the seeds or of the splits have held, many communities are still to come: split into four.
-    hurry, to_go, done = crowded and posterior.k > tuning.MOSTLY * n_seeds, 0.3, False
+    twice, to_go, done = crowded and posterior.k > tuning.MOSTLY * n_seeds, 0.3, False
     untried, triangles = np.ones(graph.n_nodes, bool), sampler.triangles(posterior).z
     while not done:
         report("Splitting and merging", 0.6 - to_go)
-        proposed = k_means.split(learner.z, posterior.labels, among=untried)
-        if hurry and 8 * proposed.max() < graph.n_nodes:
-            proposed = k_means.split(learner.z, proposed, among=untried)
+        proposed = k_means.split(z, posterior.labels, among=untried)
+        if twice and 8 * proposed.max() < graph.n_nodes:
+            proposed = k_means.split(z, proposed, among=untried)
         earlier, posterior = posterior, _settle(proposed, sampler, posterior.k)
         before, untried = earlier.k, _changed(earlier.labels, posterior.labels)
         done = posterior.k - before <= tuning.SETTLED * max(before - graph.component.max(), 0)
-        hurry, to_go = posterior.k - before > tuning.MOSTLY * (proposed.max() + 1 - before), to_go * 0.6
+        twice, to_go = posterior.k - before > tuning.MOSTLY * (proposed.max() + 1 - before), to_go * 0.6
 
         # Triangles that splitting does not explain mean that the block model will not fit, however far it goes.
         unexplained, triangles = triangles, sampler.triangles(posterior).z
-        done |= significant and not hurry and triangles >= tuning.MOSTLY * unexplained and not sampler.fits(posterior)
+        done |= (
+            encoding.significant
+            and not twice
+            and triangles >= tuning.MOSTLY * unexplained
+            and not sampler.fits(posterior)
+        )
     # Many splits were tried, so with no hidden edges to speak for them they must pay a surcharge, on several draws.
-    for _ in range(0 if learner.predicts_edges else tuning.ROUNDS):
+    for _ in range(0 if encoding.predicts_edges else tuning.ROUNDS):
         if posterior.k > 1:
             posterior = _settle(sampler.draw(posterior, tuning.FINAL_EFFORT), sampler, surcharge=tuning.DECISIVE)
     return sampler, posterior
@@ -61,7 +69,7 @@ def _settle(start: Labels | Posterior, sampler: Sampler, had: int = 0, surcharge
     while True:
         drawn = sampler.draw(start, tuning.SEARCH_EFFORT)
         posterior = merge_unsupported(drawn, sampler, surcharge)
-        sampler.affinities = int((sampler.graph.edges.room > 0.5).sum()) > 1 and sampler.fits(posterior)
+        sampler.affinities = int((sampler.graph.edges.sparsity > 0.5).sum()) > 1 and sampler.fits(posterior)
         if not sampler.unmute(posterior) and (posterior.k >= (1 - tuning.SETTLED) * drawn.k or posterior.k == had):
             return posterior
         start = posterior

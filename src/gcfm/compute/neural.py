@@ -1,4 +1,4 @@
-"""Adam, for every phase of training."""
+"""What the training of every neural network needs: a device and an optimiser."""
 
 from __future__ import annotations
 
@@ -9,7 +9,20 @@ import torch
 from torch import Tensor
 from torch.optim.adam import adam
 
-from gcfm.errors import GcfmError
+from gcfm.errors import GcfmError, InputError
+
+
+def find_device(name: str) -> torch.device:
+    """The device with this name, if it is there."""
+    try:
+        device = torch.device(name)
+    except (RuntimeError, TypeError):
+        device = None
+    if device is None or device.type not in ("cpu", "cuda"):
+        raise InputError(f"unknown device {name!r}; expected cpu, cuda or cuda:N")
+    if device.type == "cuda" and (device.index or 0) >= (available := torch.cuda.device_count()):
+        raise InputError(f"device {name!r} is not available: PyTorch {torch.__version__} sees {available} CUDA devices")
+    return device
 
 
 class Adam:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +12,7 @@ from gcfm.clustering.groups import Labels
 from gcfm.compute.parallel import kernel
 
 
-class LayerDispersion:
+class Cliques:
     """A fixed sample of paths j - i - h within each layer. Arrays are paths x layers.
 
     Attributes
@@ -26,14 +24,20 @@ class LayerDispersion:
     """
 
     def __init__(self, graph: Graph, rng: np.random.Generator) -> None:
-        self.graph, edges = graph, graph.edges
-        start = np.searchsorted(edges.layer, np.arange(graph.n_layers + 1, dtype=np.int32))
+        self.graph, degree, order = graph, np.diff(graph.edge_start), np.argsort(graph.copy_layer, kind="stable")
+        start = np.append(0, np.cumsum(np.bincount(graph.copy_layer, degree))).astype(np.intp)
         drawn = rng.integers(start[:-1], start[1:], (max(100, tuning.WEDGES // 4 // graph.n_layers), graph.n_layers))
-        i, self.j = rng.permuted([edges.source[drawn], edges.target[drawn]], axis=0)
-        self.h, self.closed, degree, ends = _follow(i, self.j, rng.random(drawn.shape), graph.arrays)
-        self.open = ((self.j != self.h) - self.closed).sum(0) / np.maximum((self.j != self.h).sum(0), 1)
-        self.chance = ends / (2 * np.diff(start))
-        self.triangles = np.maximum((degree * (self.closed - np.minimum(self.chance, 1))).mean(0), 0)
+        copy = order[np.searchsorted(degree[order].cumsum(), drawn, side="right")]
+        entries = graph.edge_start[copy] + rng.integers(0, degree[copy], (2, *copy.shape))
+        self.j, self.h = graph.neighbour[entries]
+        layer = graph.copy_layer[copy]
+        self.closed = (
+            graph.between(self.j.ravel(), self.h.ravel(), np.ones(graph.n_layers), layer.ravel()).reshape(copy.shape)
+            > 0
+        )
+        self.open = ((self.j != self.h) & ~self.closed).sum(0) / np.maximum((self.j != self.h).sum(0), 1)
+        self.chance = (degree[graph.neighbour_copy[entries]] - 1.0).prod(0) * (self.j != self.h) / np.diff(start)
+        self.triangles = np.maximum((degree[copy] * (self.closed - np.minimum(self.chance, 1))).mean(0), 0)
 
     def correlation(self, labels: Labels, rates: EdgeTerm) -> NDArray[np.float64]:
         """Per layer, the correlation between two edges of a node in which community they lead to.
@@ -80,25 +84,3 @@ def _pearson(labels: NDArray, lists: tuple, volume: NDArray, within: NDArray, af
             for t in affine:
                 rate[partner[t]] = 1
     return out
-
-
-@kernel
-def _follow(i: NDArray, j: NDArray, luck: NDArray, lists: tuple) -> tuple[NDArray, ...]:
-    """Follow a random edge of i to h. Returns h, whether it is linked to j, i's degree, and j's times h's."""
-    copy_start, copy_layer, _, edge_start, neighbour, _ = lists
-
-    def edges_of(node: Any, s: int) -> NDArray:
-        c = copy_start[node]
-        while copy_layer[c] != s:
-            c += 1
-        return neighbour[edge_start[c] : edge_start[c + 1]]
-
-    h, closed, degree, ends = j.copy(), np.zeros(j.shape), np.zeros(j.shape), np.zeros(j.shape)
-    for at, s in np.ndindex(j.shape):
-        of_i, of_j = edges_of(i[at, s], s), edges_of(j[at, s], s)
-        h[at, s], degree[at, s] = of_i[int(luck[at, s] * len(of_i))], len(of_i)
-        if h[at, s] != j[at, s]:
-            ends[at, s] = (len(of_j) - 1.0) * (len(edges_of(h[at, s], s)) - 1)
-            for other in of_j:
-                closed[at, s] = max(closed[at, s], 1.0 * (other == h[at, s]))
-    return h, closed, degree, ends
