@@ -9,7 +9,7 @@ from gcfm import baselines, methods
 from gcfm.common.optional import lazy
 from gcfm.core.hierarchy import Hierarchy
 from gcfm.core.multiplex import Layer, Multiplex
-from gcfm.core.stability import Stability
+from gcfm.core.partition import Stability
 from gcfm.errors import GcfmError, InputError, MissingPackageError, OutputError, WorkerError
 from gcfm.example import example_path
 from gcfm.measures import (

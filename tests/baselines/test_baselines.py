@@ -18,9 +18,7 @@ from gcfm.baselines.layer_matrices import Layers, copies_modularity_matrix
 from gcfm.baselines.mdlpa import Propagation
 from gcfm.clustering import leiden
 from gcfm.clustering.modularity_matrix import ModularityMatrix
-from gcfm.clustering.spectrum import Factor, Symmetric, leading
 from gcfm.compute import memory
-from gcfm.compute.parallel import pieces
 from gcfm.methods import Options
 
 
@@ -77,34 +75,6 @@ def test_a_run_past_the_limit_is_refused(method, monkeypatch):
     monkeypatch.setattr(genlouvain, "_MOST_COUPLINGS", 10)
     with pytest.raises(gcfm.GcfmError, match=r"GiB is free|stops at"):
         gcfm.detect([cliques(4, 4)] * 2, 2, method=method)
-
-
-@given(st.lists(st.integers(0, 30)))
-def test_pieces_cover_the_range_and_stay_small(costs):
-    parts = list(pieces(np.array(costs), 10))
-    assert [cost for part in parts for cost in costs[part]] == costs
-    assert all(sum(costs[part][1:]) < 10 for part in parts)
-
-
-@pytest.mark.parametrize("kind", ["plain", "heavy tails", "repeated", "low rank"])
-def test_the_eigensolver_agrees_with_a_dense_one(kind):
-    rng, n = np.random.default_rng(0), 700
-    a, factors = planted("clear", n=n)[0][0].toarray(), []
-    if kind == "heavy tails":
-        a = np.triu(a * rng.lognormal(0, 3, a.shape))
-        a = (a + a.T) / a.max()
-    elif kind == "repeated":
-        a = cliques(*[20] * 7, *[4] * 140)
-    matrix = Symmetric(n, sp.csr_array(a))
-    if kind == "low rank":
-        factors = [Factor(np.arange(low, low + 400), rng.random((400, 3), np.float32), 0.5) for low in (0, 300)]
-        a, matrix = np.zeros((n, n)), Symmetric(n, factors=factors)
-    for factor in factors:
-        a[np.ix_(factor.rows, factor.rows)] += 0.5 * factor.columns @ factor.columns.T
-    values, vectors = leading(matrix, 12, rng, lambda _: None)
-    assert values == pytest.approx(np.linalg.eigvalsh(a)[::-1][:12], abs=1e-4 * values[0])
-    assert vectors.T @ vectors == pytest.approx(np.eye(12), abs=1e-3)
-    assert np.linalg.norm(a @ vectors - vectors * values, axis=0).max() < 2e-3 * values[0]
 
 
 def test_pmm_spans_the_directions_of_the_dense_method():

@@ -5,10 +5,9 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 import scipy.sparse as sp
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from networks import packed, small_multiplexes
+from networks import by_edges, packed, small_multiplexes
 from planted import planted
 from scipy.linalg import eigh
 from scipy.sparse.csgraph import connected_components
@@ -20,29 +19,7 @@ from gcfm.blockmodel.counts import Counts
 from gcfm.blockmodel.dendrogram import Dendrogram, Linkage
 from gcfm.blockmodel.encoding import _leading_directions, hide
 from gcfm.blockmodel.sampler import Sampler
-from gcfm.clustering import k_means
 from gcfm.clustering.groups import compact
-from gcfm.model.autoencoder import Convolutions
-from gcfm.model.search.constraints import connected
-
-
-def by_edges(*weights):
-    """Layer weights under which scores do not count."""
-    return np.array([weights, np.zeros(len(weights))])
-
-
-@given(small_multiplexes())
-def test_convolutions_are_powers_of_each_layers_operator(layers):
-    graph, dense = packed(gcfm.read(layers))
-    x = np.random.default_rng(0).standard_normal((graph.n_nodes, 3), np.float32)
-    nodes = np.arange(graph.n_nodes)[::-2]
-    batch = Convolutions(graph, x, by_edges(*[1] * graph.n_layers), 3, torch.device("cpu"))[nodes]
-    assert len(batch.node) == np.count_nonzero(dense.sum(2)[:, nodes])
-    for row, (node, s) in enumerate(zip(batch.node, batch.layer, strict=True)):
-        degree = dense[s].sum(1)
-        step = dense[s] / (degree + degree[degree > 0].mean())[:, None]
-        for t, rows in enumerate(batch.scales, 1):
-            np.testing.assert_allclose(rows[row], (np.linalg.matrix_power(step, t) @ x)[nodes[node]], atol=0.02)
 
 
 @given(small_multiplexes(), st.integers(0, 99))
@@ -98,14 +75,6 @@ def test_dispersion_counts_copies_of_a_layer_once():
         assert sampler.triangles(labels).per_edge < 0.05
 
 
-def test_bisection_finds_clusters_and_can_split_equal_rows():
-    rng = np.random.default_rng(0)
-    truth = rng.integers(0, 4, 200)
-    z = (5 * np.eye(8)[truth] + rng.normal(0, 0.3, (200, 8))).astype(np.float32)
-    assert gcfm.ari(truth, k_means.bisecting(z, 4)) == 1
-    assert sorted(k_means.split_to(np.ones((7, 3), np.float32), np.zeros(7, np.int32), 7)) == list(range(7))
-
-
 @given(small_multiplexes(), st.integers(0, 99))
 def test_merged_counts_are_the_counts_of_the_merged_labels(layers, seed):
     graph, rng = packed(gcfm.read(layers))[0], np.random.default_rng(seed)
@@ -115,27 +84,6 @@ def test_merged_counts_are_the_counts_of_the_merged_labels(layers, seed):
     np.testing.assert_allclose(merged.totals, counted.totals, rtol=1e-5, atol=1e-5)
     pairs = np.array(list(product(range(merged.k), repeat=2)))
     np.testing.assert_allclose(merged.across(pairs), counted.across(pairs), rtol=1e-5, atol=1e-5)
-
-
-@given(small_multiplexes(), st.integers(0, 99))
-def test_loose_pieces_join_a_neighbouring_community(layers, seed):
-    graph, dense = packed(gcfm.read(layers))
-    before = compact(np.random.default_rng(seed).integers(0, 3, graph.n_nodes) + 3 * graph.component)
-    after = connected(before, graph, graph.edges.count, singles=True)
-    assert set(after) == set(before)
-    assert connected_components(dense.sum(0) * (after[:, None] == after))[0] == after.max() + 1
-    np.testing.assert_array_equal(connected(after, graph, graph.edges.count, singles=True), after)
-
-
-def test_the_silhouette_uses_root_mean_square_distances():
-    rng = np.random.default_rng(0)
-    labels = np.arange(30, dtype=np.int32) % 3
-    z = k_means.unit_rows((np.eye(5)[labels] + rng.normal(0, 0.4, (30, 5))).astype(np.float32))
-    squares, slow = np.square(z[:, None] - z).sum(2), []
-    for i, own in enumerate(labels):
-        near, *far = (np.sqrt(squares[i, (labels == (own + c) % 3) & (np.arange(30) != i)].mean()) for c in range(3))
-        slow.append((min(far) - near) / max(min(far), near))
-    assert k_means.silhouette(z, labels, np.arange(30)) == pytest.approx(np.mean(slow), abs=1e-4)
 
 
 def test_the_entropy_that_a_merge_removes():
@@ -154,3 +102,9 @@ def test_the_encoding_holds_the_leading_directions():
     for _ in range(3):
         y, values = _leading_directions(graph, by_edges(1, 1, 1, 1), y, None)
     np.testing.assert_allclose(values[:3], exact[:-4:-1], rtol=0.01)
+
+
+def test_a_lookup_can_keep_to_one_layer():
+    graph, dense = packed(gcfm.read(planted("clear", n=60)[0]))
+    u, v, s = np.random.default_rng(0).integers(0, [[graph.n_nodes], [graph.n_nodes], [4]], (3, 500), np.int32)
+    np.testing.assert_array_equal(graph.between(u, v, np.ones(4), s), dense[s, u, v])

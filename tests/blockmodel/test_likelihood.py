@@ -11,7 +11,7 @@ import gcfm
 from gcfm.blockmodel.counts import Counts
 from gcfm.blockmodel.edges import scores
 from gcfm.blockmodel.likelihood import Beta, Likelihood
-from gcfm.blockmodel.sweep import Chain, Sweeper, new_table
+from gcfm.blockmodel.sweep import Chain, Sweeper, no_candidates
 
 K = 4
 
@@ -97,7 +97,7 @@ def test_a_nodes_odds_are_those_of_moving_it_and_recomputing(seed):
     for node in np.random.default_rng(seed).choice(n, 6):
         # All other nodes are held where they are, and every community is on offer.
         prior = np.tile(np.arange(K, dtype=np.int32), (n, 1)), 1e6 * np.eye(K, dtype=np.float32)[truth]
-        prior[1][node], record = 0, new_table(n, K)
+        prior[1][node], record = 0, no_candidates(n, K)
         sweeper = Sweeper(graph, np.random.default_rng(0))
         sweeper.sweep(Chain.at(truth), model.votes, tempered, np.zeros(n, np.int32), prior, record)
         odds = np.exp([0.1 * (slow(np.where(np.arange(n) == node, c, truth)) - slow(truth)).sum() for c in range(K)])
@@ -123,7 +123,7 @@ def test_sweeps_sample_the_exact_posterior():
     sweeper, chain, seen = Sweeper(graph, np.random.default_rng(0)), Chain.at(held), np.zeros((free, k))
     for _ in range(6000):
         whole = np.ones(len(graph.copy_node), np.float32)
-        sweeper.sweep(chain, votes, whole, np.zeros(n, np.int32), prior, new_table(n, 0))
+        sweeper.sweep(chain, votes, whole, np.zeros(n, np.int32), prior, no_candidates(n, 0))
         seen[range(free), chain.labels[:free]] += 1
     np.testing.assert_allclose(seen / 6000, exact / exact.sum(1, keepdims=True), atol=0.035)
 

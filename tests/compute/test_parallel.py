@@ -10,6 +10,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gcfm.compute.parallel import pieces
 from gcfm.compute.sparse import csr_arrays, even_blocks, halved, product
 
 PROGRAM = """
@@ -52,3 +53,10 @@ def test_the_product_is_scipys_and_halving_is_bfloat16(seed):
     for given_, meant in (dense, dense), (halved(dense), torch.from_numpy(dense).bfloat16().float().numpy()):
         found = np.vstack([product(csr_arrays(matrix), given_, part) for part in even_blocks(matrix.indptr)])
         np.testing.assert_allclose(found, matrix @ meant, atol=1e-5)
+
+
+@given(st.lists(st.integers(0, 30)))
+def test_pieces_cover_the_range_and_stay_small(costs):
+    parts = list(pieces(np.array(costs), 10))
+    assert [cost for part in parts for cost in costs[part]] == costs
+    assert all(sum(costs[part][1:]) < 10 for part in parts)

@@ -14,6 +14,7 @@ from scipy.optimize import linear_sum_assignment
 import gcfm
 from gcfm.core.labels import codes
 from gcfm.diagnostics import NOISE, OWN, SUPPORTS, UNDECIDED
+from gcfm.report.summary import describe_result
 
 
 def verdicts(layers, labels):
@@ -129,3 +130,19 @@ def test_a_node_tied_equally_to_two_groups_gets_about_one_half(size, ties):
     table = gcfm.detect([layer, layer]).node_table()
     assert {table["community"][last], table["runner_up"][last]} == set(table["community"][[0, size]])
     assert [table["confidence"][last], table["runner_up_confidence"][last]] == pytest.approx([0.5, 0.5], abs=0.2)
+
+
+def test_a_verdict_names_the_term_that_speaks_for_the_layer():
+    p = Planter(300, 4, 0)
+    half = sp.triu(p.layer(20, 1), format="coo")
+    half.data = p.rng.lognormal(2 * (p.truth[half.row] == p.truth[half.col]))
+    layers = [p.layer(10, 0.2), half + half.T, p.layer(6, 1, present=p.truth == 1), p.layer(10, 1)]
+    result = result_of(gcfm.read(layers), codes(p.truth))
+    assert result.layer_table()["through"] == ["edges", "weights", "activity", ""]
+    assert "supports the communities, by its weights" in describe_result(result)
+
+
+def test_a_layer_has_no_structure_where_the_default_method_finds_none():
+    correlations = np.corrcoef(np.random.default_rng(0).normal(size=(120, 40)))
+    result = gcfm.detect(correlations)
+    assert (result.strength, result.layer_table()["verdict"]) == ("none", [NOISE])

@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from networks import cliques, from_pairs, small_multiplexes
+from networks import cliques, from_pairs, packed, small_multiplexes
 from planted import planted
+from scipy.sparse.csgraph import connected_components
 
 import gcfm
 from gcfm.cli import main
+from gcfm.clustering.groups import compact
+from gcfm.model.search.constraints import connected
 
 
 def ring(*sizes):
@@ -115,3 +118,13 @@ def test_all_demands_are_met_at_once(layers, data):
     assert result.sizes.min() >= (options["min_size"] or 1)
     pairs = {(label, result.labels[node]) for node, label in options["fixed"].items()}
     assert len(pairs) == len({a for a, _ in pairs}) == len({b for _, b in pairs} - {-1})
+
+
+@given(small_multiplexes(), st.integers(0, 99))
+def test_loose_pieces_join_a_neighbouring_community(layers, seed):
+    graph, dense = packed(gcfm.read(layers))
+    before = compact(np.random.default_rng(seed).integers(0, 3, graph.n_nodes) + 3 * graph.component)
+    after = connected(before, graph, graph.edges.count, singles=True)
+    assert set(after) == set(before)
+    assert connected_components(dense.sum(0) * (after[:, None] == after))[0] == after.max() + 1
+    np.testing.assert_array_equal(connected(after, graph, graph.edges.count, singles=True), after)

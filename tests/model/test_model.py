@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 import torch
 from ablation import NoEncoder, NoFusion, without_self_training
+from hypothesis import given
+from networks import by_edges, packed, small_multiplexes
 from planted import planted
 
 import gcfm
 from gcfm.blockmodel.edges import prepare
 from gcfm.clustering.groups import indicator
 from gcfm.model import GCFM, Consensus, SelfTraining
+from gcfm.model.autoencoder import Convolutions
 from gcfm.model.learner import Learner
 
 
@@ -105,3 +108,17 @@ def test_other_sizes_work(clear, settings):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 def test_cuda_agrees_with_the_cpu(clear):
     assert gcfm.ami(gcfm.detect(clear[0]).labels, gcfm.detect(clear[0], device="cuda").labels) > 0.95
+
+
+@given(small_multiplexes())
+def test_convolutions_are_powers_of_each_layers_operator(layers):
+    graph, dense = packed(gcfm.read(layers))
+    x = np.random.default_rng(0).standard_normal((graph.n_nodes, 3), np.float32)
+    nodes = np.arange(graph.n_nodes)[::-2]
+    batch = Convolutions(graph, x, by_edges(*[1] * graph.n_layers), 3, torch.device("cpu"))[nodes]
+    assert len(batch.node) == np.count_nonzero(dense.sum(2)[:, nodes])
+    for row, (node, s) in enumerate(zip(batch.node, batch.layer, strict=True)):
+        degree = dense[s].sum(1)
+        step = dense[s] / (degree + degree[degree > 0].mean())[:, None]
+        for t, rows in enumerate(batch.scales, 1):
+            np.testing.assert_allclose(rows[row], (np.linalg.matrix_power(step, t) @ x)[nodes[node]], atol=0.02)

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 import tomllib
+from collections import Counter
 from graphlib import TopologicalSorter
 from importlib.metadata import packages_distributions
 from pathlib import Path
@@ -13,29 +14,16 @@ MODULES = {
     ".".join(path.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(".__init__"): path
     for path in (ROOT / "src").rglob("*.py")
 }
-# Their methods may hand work to a later folder.
-FACADES = {"Multiplex", "Result", "Comparison"}
-
-
-def imports(node, owner=None):
-    """Each name that is imported when the code runs, in full, with the class in which that happens."""
-    if isinstance(node, ast.Import):
-        yield from ((alias.name, owner) for alias in node.names)
-    elif isinstance(node, ast.ImportFrom):
-        yield from ((f"{node.module}.{alias.name}", owner) for alias in node.names)
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
-        for child in ast.iter_child_nodes(node):
-            yield from imports(child, node.name if isinstance(node, ast.ClassDef) else owner)
-
-
+TREES = {module: ast.parse(path.read_bytes()) for module, path in MODULES.items()}
+# Each name that is imported anywhere in a module, in full. Imports inside functions, or for types alone, count too.
 IMPORTS = [
-    (module, name, owner) for module, path in MODULES.items() for name, owner in imports(ast.parse(path.read_bytes()))
+    (module, f"{node.module}.{alias.name}" if isinstance(node, ast.ImportFrom) else alias.name)
+    for module, tree in TREES.items()
+    for node in ast.walk(tree)
+    if isinstance(node, ast.Import | ast.ImportFrom)
+    for alias in node.names
 ]
-OWN = [
-    (module, name if name in MODULES else name.rpartition(".")[0])
-    for module, name, owner in IMPORTS
-    if name.split(".")[0] == "gcfm" and owner not in FACADES
-]
+OWN = [(a, b if b in MODULES else b.rpartition(".")[0]) for a, b in IMPORTS if b.split(".")[0] == "gcfm"]
 
 
 def folder(module):
@@ -57,7 +45,28 @@ def test_no_modules_import_each_other():
 
 
 def test_no_private_name_crosses_a_module():
-    assert [(module, name) for module, name, _ in IMPORTS if re.match(r"gcfm\..*\b_[^_]", name)] == []
+    assert [(module, name) for module, name in IMPORTS if re.match(r"gcfm\..*\b_[^_]", name)] == []
+
+
+def repeated(names):
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def test_no_two_files_and_no_two_classes_share_a_name():
+    assert repeated(path.stem.removesuffix("s") for path in MODULES.values() if not path.stem.startswith("__")) == []
+    classes = [node.name for tree in TREES.values() for node in tree.body if isinstance(node, ast.ClassDef)]
+    aliases = [ast.unparse(node.targets[0]) for t in TREES.values() for node in t.body if isinstance(node, ast.Assign)]
+    assert repeated(classes + [name for name in aliases if re.fullmatch(r"_?[A-Z][a-z]\w*", name)]) == []
+
+
+def test_a_package_only_exports():
+    packages = [module for module, path in MODULES.items() if path.stem == "__init__"]
+    assert [m for m in packages if any(isinstance(n, ast.FunctionDef | ast.ClassDef) for n in ast.walk(TREES[m]))] == []
+
+
+def test_the_tests_mirror_the_package():
+    folders = {path.parent.relative_to(ROOT / "tests") for path in (ROOT / "tests").rglob("test_*.py")}
+    assert [path for path in folders if not (ROOT / "src/gcfm" / path).is_dir()] == [Path("project")]
 
 
 def test_the_dependencies_are_the_packages_that_the_library_uses():
@@ -66,7 +75,7 @@ def test_the_dependencies_are_the_packages_that_the_library_uses():
     declared = {re.match(r"[\w-]+", entry)[0] for entries in (project["dependencies"], *extras) for entry in entries}
 
     on_demand = [name for path in MODULES.values() for name in re.findall(r'require\("(\w+)', path.read_text("utf-8"))]
-    used = {name.split(".")[0] for _, name, _ in IMPORTS}.union(on_demand) - sys.stdlib_module_names
-    used -= {"gcfm", "llvmlite"}  # numba brings the release of llvmlite that it needs
+    used = {name.split(".")[0] for _, name in IMPORTS}.union(on_demand) - sys.stdlib_module_names
+    used -= {"gcfm", "llvmlite", "_typeshed"}  # numba brings the release of llvmlite that it needs
     distribution = packages_distributions()
     assert {distribution[name][0].lower().replace("_", "-") for name in used} == declared

@@ -9,7 +9,7 @@ import pytest
 from results import HOSTILE, planted_result
 
 import gcfm
-from gcfm.core.stability import Stability
+from gcfm.core.partition import Stability
 from gcfm.report import drawing
 
 playwright = pytest.importorskip("playwright.sync_api")

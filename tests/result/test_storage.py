@@ -20,7 +20,7 @@ from results import result_of
 from signed import signed_multiplexes
 
 import gcfm
-from gcfm.core.stability import Stability
+from gcfm.core.partition import Stability
 from gcfm.report.summary import describe_result
 from gcfm.result.values import decoded, encoded
 

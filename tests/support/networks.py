@@ -52,3 +52,8 @@ def packed(network):
     dense = np.zeros((edges.n_layers, edges.n_nodes, edges.n_nodes))
     dense[edges.layer, edges.source, edges.target] = edges.count
     return Graph(edges), dense + dense.swapaxes(1, 2)
+
+
+def by_edges(*weights):
+    """Layer weights under which scores do not count."""
+    return np.array([weights, np.zeros(len(weights))])

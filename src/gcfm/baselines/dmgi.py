@@ -61,10 +61,10 @@ class DMGI(Infomax):
         one_of("attention", self.attention, True, False)
 
     def model(self, views: Views, width: int, rng: np.random.Generator) -> nn.Module:
-        return _Model(self, views, width, rng)
+        return _DMGINetwork(self, views, width, rng)
 
 
-class _Model(nn.Module):
+class _DMGINetwork(nn.Module):
     def __init__(self, settings: DMGI, views: Views, width: int, rng: np.random.Generator) -> None:
         super().__init__()
         self.settings, self.views, self.rng, n_layers = settings, views, rng, len(views.each)

@@ -59,10 +59,10 @@ class HDMI(Infomax):
                 real_number(f"each of {name}", term)
 
     def model(self, views: Views, width: int, rng: np.random.Generator) -> nn.Module:
-        return _Model(self, views, width, rng)
+        return _HDMINetwork(self, views, width, rng)
 
 
-class _Model(nn.Module):
+class _HDMINetwork(nn.Module):
     def __init__(self, settings: HDMI, views: Views, width: int, rng: np.random.Generator) -> None:
         super().__init__()
         self.views, self.rng, n_layers, n_columns = views, rng, len(views.each), views.x.shape[1]

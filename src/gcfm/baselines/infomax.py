@@ -13,9 +13,8 @@ from torch.nn.functional import softplus
 
 from gcfm.baselines.assignment import clustered
 from gcfm.baselines.base import Auto, Found, LayerwiseMethod, affordable, check_counts, check_memory, stage
-from gcfm.baselines.layer_matrices import Layers
+from gcfm.baselines.layer_matrices import Layers, attributes, structure
 from gcfm.baselines.layer_views import Views
-from gcfm.baselines.node_inputs import attributes, structure
 from gcfm.clustering.k_means import unit_rows
 from gcfm.common.checks import real_number, whole_number
 from gcfm.compute.neural import Adam, find_device

@@ -1,15 +1,19 @@
-"""Each layer as a matrix over its own nodes, so that size follows the edges."""
+"""The baselines' inputs: each layer as a matrix over its own nodes, so that size follows the edges, and X."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.baselines.constant import Matrix
+from gcfm.clustering.k_means import unit_rows
 from gcfm.clustering.modularity_matrix import ModularityMatrix, contracted
+from gcfm.clustering.spectrum import Symmetric, leading
+from gcfm.core.features import Features
 from gcfm.core.memberships import likeliest
 from gcfm.core.multiplex import Multiplex
 from gcfm.core.weights import LIGHTEST, tempered
@@ -133,3 +137,24 @@ def most_modular(layers: Layers, memberships: Sequence[sp.csr_array]) -> int:
     scales = np.array([layer.weight / np.abs(layer.arcs.data).sum() for layer in layers])
     matrix = copies_modularity_matrix(layers, scales)
     return int(np.argmax([matrix.modularity(likeliest(one)[layers.copy_node]) for one in memberships]))
+
+
+def attributes(features: Features, layers: Layers, row_norm: int) -> Matrix:
+    """Counts with rows of norm 1. Other attributes keep their proportions, with rows of mean square length 1."""
+    matrix = features.matrix[layers.placed]
+    if features.counts:
+        return sp.csr_array(
+            matrix / np.maximum((matrix**row_norm).sum(1) ** (1 / row_norm), 1e-30)[:, None], dtype=np.float32
+        )
+    return matrix * np.float32(np.sqrt(layers.n_nodes / ((matrix * matrix).sum() or 1)))
+
+
+def structure(layers: Layers, k: int, rng: np.random.Generator, report: Callable[[float], None]) -> Matrix:
+    """A stand-in for attributes: the regularised spectral embedding (Qin and Rohe 2013) of the sum of the layers.
+
+    Its k columns are those that the theory of spectral clustering calls for. Further ones would be noise, and yet as
+    smooth over the edges as the signal, so that infomax could not tell them from it.
+    """
+    total = layers.total([layer.tempered() for layer in layers])
+    _, vectors = leading(Symmetric(layers.n_nodes, normalised(total, total.sum() / layers.n_nodes)), k, rng, report)
+    return unit_rows(vectors)

@@ -91,13 +91,13 @@ class Propagation:
         lists = (part.astype(np.int32) for part in (pairs.indptr, pairs.indices, kind, sets.indptr, sets.indices))
         self.arrays = (*lists, np.empty(pairs.nnz), self.relevant, self.n_relevant)
         for part in pieces(self.degree * np.minimum(self.degree, len(example), dtype=float), 5e7):
-            _begin(part.start, part.stop, *self.arrays)
+            _begin(part.start, part.stop, self.arrays)
 
     def vote(self, order: NDArray, chance: NDArray | None = None) -> int:
         """Count these nodes' votes, and return how many are outvoted. With `chance` to break ties, they also follow."""
         chance = np.empty(0) if chance is None else chance
         return sum(
-            _vote(order[part], chance[part], self.labels, self.votes.data, *self.arrays)
+            _vote(order[part], chance[part], self.labels, self.votes.data, self.arrays)
             for part in pieces(self.degree[order])
         )
 
@@ -111,19 +111,9 @@ def _layers_of_pairs(layers: Layers, linked: list[sp.csr_array], u: NDArray, v: 
 
 
 @kernel
-def _begin(
-    low: int,
-    high: int,
-    start: NDArray,
-    neighbour: NDArray,
-    kind: NDArray,
-    set_start: NDArray,
-    set_layer: NDArray,
-    base: NDArray,
-    relevant: NDArray,
-    n_relevant: NDArray,
-) -> None:
+def _begin(low: int, high: int, arrays: tuple) -> None:
     """Fill in w, and let R(v) be the set of layers whose neighbours weigh most together, or the union of equals."""
+    start, _, kind, set_start, set_layer, base, relevant, n_relevant = arrays
     n_kinds = len(set_start) - 1
     uses, kinds, share = np.zeros(n_kinds, np.int32), np.empty(n_kinds, np.int32), np.empty(n_kinds)
     held_by = np.full(64 * relevant.shape[1], -1, np.int32)
@@ -156,20 +146,8 @@ def _begin(
 
 
 @kernel
-def _vote(
-    order: NDArray,
-    chance: NDArray,
-    labels: NDArray,
-    votes: NDArray,
-    start: NDArray,
-    neighbour: NDArray,
-    kind: NDArray,
-    set_start: NDArray,
-    set_layer: NDArray,
-    base: NDArray,
-    relevant: NDArray,
-    n_relevant: NDArray,
-) -> int:
+def _vote(order: NDArray, chance: NDArray, labels: NDArray, votes: NDArray, arrays: tuple) -> int:
+    start, neighbour, kind, set_start, set_layer, base, relevant, n_relevant = arrays
     n, words, outvoted = len(labels), relevant.shape[1], 0
     score, seen_by, near = np.zeros(n), np.full(n, -1, np.int32), np.empty(n, np.int32)
     theirs = np.zeros(words, np.int64)

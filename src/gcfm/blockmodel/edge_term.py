@@ -53,7 +53,7 @@ class EdgeTerm:
         self._fit(found, chance)
         for _ in range(2 * affinities):
             model = counts.totals[:2], self.unit, self.within * (counts.sign > 0), beta, self._choices
-            found, expected = _find_affinities(*b[:4], *model)
+            found, expected = _find_affinities(b[:4], *model)
             if not len(found):
                 break
             self._fit(found, chance := expected / self.background[b.layer[found]])
@@ -121,7 +121,9 @@ class EdgeTerm:
             both = c.totals.of(pairs[:, 0]).joined(c.totals.of(pairs[:, 1]), across, 0 * across)
             rates = ((c.sign > 0) * t.inside / (t.stubs(t) * self.unit + 1e-9) for t in (c.totals, both))
             model = c.totals[:2], self.unit, *rates, beta, self._choices
-            spread(_affinities_lost, 0, len(pairs), len(c.between.first), pairs, c.start, *c.between[1:4], *model, lost)
+            spread(
+                _affinities_lost, 0, len(pairs), len(c.between.first), pairs, (c.start, *c.between[1:4]), model, lost
+            )
         return lost
 
 
@@ -153,17 +155,10 @@ def _affinity_evidence(observed: float, expected: float, ceiling_squared: float,
 
 @kernel
 def _find_affinities(
-    first: NDArray,
-    second: NDArray,
-    layer: NDArray,
-    edges: NDArray,
-    degrees: tuple,
-    unit: NDArray,
-    within: NDArray,
-    beta: float,
-    choices: tuple,
+    between: tuple, degrees: tuple, unit: NDArray, within: NDArray, beta: float, choices: tuple
 ) -> tuple[NDArray, NDArray]:
     """The entries with `first` < `second` that earn a rate of their own, and their edges at the background rate."""
+    first, second, layer, edges = between
     found, expected, used = np.empty(len(first) // 2, np.intp), np.empty(len(first) // 2), 0
     for t in range(len(first)):
         a, b, s = np.intp(first[t]), np.intp(second[t]), np.intp(layer[t])
@@ -175,22 +170,8 @@ def _find_affinities(
 
 
 @kernel
-def _affinities_lost(
-    low: int,
-    high: int,
-    pairs: NDArray,
-    start: NDArray,
-    second: NDArray,
-    layer: NDArray,
-    edges: NDArray,
-    degrees: tuple,
-    unit: NDArray,
-    rate: NDArray,
-    joint_rate: NDArray,
-    beta: float,
-    choices: tuple,
-    lost: NDArray,
-) -> None:
+def _affinities_lost(low: int, high: int, pairs: NDArray, between: tuple, model: tuple, lost: NDArray) -> None:
+    (start, second, layer, edges), (degrees, unit, rate, joint_rate, beta, choices) = between, model
     counts = np.zeros((2, *rate.shape), np.float32)
     for p in range(low, high):
         a, b = pairs[p, 0], pairs[p, 1]

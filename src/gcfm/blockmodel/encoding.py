@@ -111,12 +111,7 @@ def encode(edges: Edges, width: int, rng: np.random.Generator, relevant: NDArray
 
 
 def _iterate(
-    seen: Graph,
-    hidden: Edges,
-    weights: LayerWeights,
-    learn: bool,
-    width: int,
-    rng: np.random.Generator,
+    seen: Graph, hidden: Edges, weights: LayerWeights, learn: bool, width: int, rng: np.random.Generator
 ) -> Encoding:
     """The leading directions of the weighted sum of the layers, found in turn with the weights."""
     width = min(width, max(4, seen.n_nodes // 4))

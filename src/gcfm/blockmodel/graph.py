@@ -115,7 +115,7 @@ class Graph:
     @cached_property
     def neighbour_copy(self) -> NDArray[np.int32]:
         """For each entry of `neighbour`, that node's copy in the same layer."""
-        return _neighbour_copies(np.argsort(self.copy_layer, kind="stable"), self.copy_node, *self.arrays)
+        return _neighbour_copies(np.argsort(self.copy_layer, kind="stable"), self.copy_node, self.arrays)
 
 
 @kernel
@@ -156,16 +156,8 @@ def _pack(
 
 
 @kernel
-def _neighbour_copies(
-    by_layer: NDArray,
-    copy_node: NDArray,
-    copy_start: NDArray,
-    copy_layer: NDArray,
-    copy_degree: NDArray,
-    edge_start: NDArray,
-    neighbour: NDArray,
-    weight: NDArray,
-) -> NDArray[np.int32]:
+def _neighbour_copies(by_layer: NDArray, copy_node: NDArray, lists: tuple) -> NDArray[np.int32]:
+    copy_start, copy_layer, _, edge_start, neighbour, _ = lists
     found = np.empty(len(neighbour), np.int32)
     copy_of = np.empty(len(copy_start), np.int32)
     known = 0

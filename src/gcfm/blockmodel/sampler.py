@@ -16,7 +16,7 @@ from gcfm.blockmodel.counts import Counts
 from gcfm.blockmodel.dispersion import Dispersion, Triangles
 from gcfm.blockmodel.graph import Graph, LayerWeights
 from gcfm.blockmodel.likelihood import Beta, Likelihood
-from gcfm.blockmodel.sweep import Chain, Sweeper, Table, new_table
+from gcfm.blockmodel.sweep import Candidates, Chain, Sweeper, no_candidates
 from gcfm.clustering.groups import Labels, compact, indicator
 
 
@@ -153,7 +153,7 @@ class Sampler:
         """The triangles that these communities leave unexplained, even with affinities."""
         return self.dispersion.triangles(_labels(partition), Likelihood(self.count(partition), self.beta, True))
 
-    def draw(self, start: Labels | Posterior, effort: float, log_prior: Table | None = None) -> Posterior:
+    def draw(self, start: Labels | Posterior, effort: float, log_prior: Candidates | None = None) -> Posterior:
         """Burn in from `start`, then average. The more nodes keep changing their mind, the more sweeps `effort` buys.
 
         `log_prior` holds log-odds that are added to the votes. The result keeps the numbering of `start`.
@@ -166,10 +166,10 @@ class Sampler:
             allowed = home[log_prior[0]] == self.region[:, None]
             log_prior = np.where(allowed, log_prior[0], labels[:, None]), log_prior[1] * allowed
         self.beta, self.border_beta = self.dispersion.beta(labels, model, self.least_dispersion)
-        model.beta, nothing = self.beta, new_table(n, 0)
+        model.beta, nothing = self.beta, no_candidates(n, 0)
         votes, counted = model.votes, _labels(start)
 
-        def sweep(record: Table, refit: bool = False) -> float:
+        def sweep(record: Candidates, refit: bool = False) -> float:
             nonlocal votes, counted
             moved = self.sweeper.sweep(chain, votes, self.discount, self.region, log_prior or nothing, record)
             if refit and np.count_nonzero(labels != counted) > tuning.FEW * n - tuning.FEW_MOVES:
@@ -187,7 +187,7 @@ class Sampler:
 
         wanted = max(effort * max(doubt, tuning.FEW), tuning.FREE_VISITS // len(self.graph.edges))
         steps, slots = int(np.ceil(min(wanted, effort / 4))), min(k, tuning.CANDIDATES)
-        average, last = new_table(n, slots * (steps > 1)), new_table(n, slots)
+        average, last = no_candidates(n, slots * (steps > 1)), no_candidates(n, slots)
         for step in range(steps - 1):
             sweep(average, refit=step % 3 == 2)
         sweep(last)
@@ -203,7 +203,7 @@ def _labels(partition: Labels | Posterior) -> Labels:
     return partition.labels if isinstance(partition, Posterior) else partition
 
 
-def _normalised(table: Table, k: int) -> sp.csr_array:
+def _normalised(table: Candidates, k: int) -> sp.csr_array:
     community, mass = table
     used = np.flatnonzero(community.ravel() >= 0)
     row, mass = used // mass.shape[1], mass.ravel()[used]

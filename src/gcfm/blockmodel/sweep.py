@@ -27,7 +27,7 @@ from gcfm.compute.parallel import helper, kernel, spread
 from gcfm.compute.prefetch import look_ahead
 
 # A few communities per node and a number for each, as two arrays of nodes x slots. Free slots hold community -1.
-Table = tuple[NDArray[np.int32], NDArray[np.float32]]
+Candidates = tuple[NDArray[np.int32], NDArray[np.float32]]
 
 _BATCH_EDGES = 30_000  # enough to share between threads
 _NODE_EDGES = 16  # what a visit costs beside its edges
@@ -36,7 +36,7 @@ _NO_VOTE = 2  # marks a community that is listed as an option, but has had no vo
 _NEGLIGIBLE = -10.0  # log-odds against the best community below which another is not drawn
 
 
-def new_table(n_nodes: int, slots: int) -> Table:
+def no_candidates(n_nodes: int, slots: int) -> Candidates:
     return np.full((n_nodes, slots), -1, np.int32), np.zeros((n_nodes, slots), np.float32)
 
 
@@ -72,7 +72,7 @@ class Sweeper:
             self.rest = high
 
     def sweep(
-        self, chain: Chain, votes: Votes, discount: NDArray, region: NDArray, log_prior: Table, record: Table
+        self, chain: Chain, votes: Votes, discount: NDArray, region: NDArray, log_prior: Candidates, record: Candidates
     ) -> float:
         """Redraw the labels, and add the probabilities to `record`. Returns the share of nodes that changed their mind.
 

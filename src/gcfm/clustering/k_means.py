@@ -101,14 +101,7 @@ def split(z: Block, labels: Labels, most: int | None = None, among: NDArray[np.b
 
 @kernel
 def _bisect(
-    low: int,
-    high: int,
-    z: NDArray,
-    order: NDArray,
-    start: NDArray,
-    steps: int,
-    side: NDArray,
-    gain: NDArray,
+    low: int, high: int, z: NDArray, order: NDArray, start: NDArray, steps: int, side: NDArray, gain: NDArray
 ) -> None:
     """Two-means within each group, from its principal direction, with about `steps` for each. Equal rows are halved."""
     width = z.shape[1]

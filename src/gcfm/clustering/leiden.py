@@ -49,7 +49,7 @@ def with_count(matrix: ModularityMatrix, labels: Labels, k: int, rng: np.random.
 def moved(matrix: ModularityMatrix, labels: Labels, within: Labels, rng: np.random.Generator) -> Labels:
     """Move single rows to their best community until none gains. Only links inside a group of `within` count."""
     links, degrees, n = matrix.links, matrix.degrees, matrix.n
-    arrays = *csr_arrays(links), *csr_arrays(degrees), matrix.resolution
+    arrays = csr_arrays(links), (*csr_arrays(degrees), matrix.resolution)
     labels, waiting, order = labels.copy(), np.ones(n, np.bool_), rng.permutation(n)
     costs = np.diff(links.indptr) * (1.0 + np.diff(degrees.indptr))
     # Communities x layers is mostly zeros if layers are many and thin, and then goes into a hash table. A sweep at
@@ -58,10 +58,10 @@ def moved(matrix: ModularityMatrix, labels: Labels, within: Labels, rng: np.rand
     hashed = n * degrees.shape[1] > 2 * slots
     for _ in range(_MOST_SWEEPS):
         keys, totals = np.full(slots * hashed, -1), np.zeros(slots if hashed else n * degrees.shape[1])
-        _add_up(labels, *arrays[3:], keys, totals)
+        _add_up(labels, arrays[1], keys, totals)
         sizes, rows = np.bincount(labels, minlength=n), order[waiting[order]]
         for part in pieces(costs[rows], 2e7):
-            _sweep(rows[part], labels, within, waiting, sizes, *arrays, keys, totals)
+            _sweep(rows[part], (labels, within, waiting, sizes), *arrays, keys, totals)
         if not waiting.any():
             break
     return compact(labels)
@@ -122,32 +122,18 @@ def _add(keys: NDArray, totals: NDArray, key: int, amount: float) -> None:
 
 
 @kernel
-def _add_up(
-    labels: Labels, own: NDArray, column: NDArray, degree: NDArray, resolution: NDArray, keys: NDArray, totals: NDArray
-) -> None:
+def _add_up(labels: Labels, degrees: tuple, keys: NDArray, totals: NDArray) -> None:
+    own, column, degree, resolution = degrees
     for v in range(len(labels)):
         for d in range(own[v], own[v + 1]):
             _add(keys, totals, labels[v] * len(resolution) + column[d], degree[d])
 
 
 @kernel
-def _sweep(
-    rows: NDArray,
-    labels: Labels,
-    within: Labels,
-    waiting: NDArray,
-    sizes: NDArray,
-    start: NDArray,
-    neighbour: NDArray,
-    weight: NDArray,
-    own: NDArray,
-    column: NDArray,
-    degree: NDArray,
-    resolution: NDArray,
-    keys: NDArray,
-    totals: NDArray,
-) -> None:
+def _sweep(rows: NDArray, state: tuple, links: tuple, degrees: tuple, keys: NDArray, totals: NDArray) -> None:
     """Move each row to the community that gains most, which may be an empty one, and wake the neighbours it leaves."""
+    labels, within, waiting, sizes = state
+    (start, neighbour, weight), (own, column, degree, resolution) = links, degrees
     n, width = len(labels), len(resolution)
     pull, seen_by, near, spare = np.zeros(n), np.full(n, -1, np.int32), np.empty(n, np.int32), 0
     for v in rows:

@@ -14,7 +14,7 @@ from gcfm.errors import InputError
 # A negative weight this small beside its layer's largest is round-off in single precision, not a negative edge.
 ROUND_OFF = 1e-7
 
-Edges = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]
+_EdgeArrays = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Pairs:
         both_ways = np.count_nonzero(self.reverse)
         return bool(both_ways and not (self.mirrored and 2 * both_ways == len(self.key)))
 
-    def undirected(self) -> Edges:
+    def undirected(self) -> _EdgeArrays:
         key, weight = self.key, self.weight
         if both_ways := int(np.count_nonzero(self.reverse)):
             if weight is None or self.mirrored:
@@ -81,7 +81,7 @@ class Pairs:
                 key, weight = _add_up(key, weight, self.reverse, self.tally)
         return *self._ends(key), np.ones(len(key)) if weight is None else weight
 
-    def directed(self) -> Edges:
+    def directed(self) -> _EdgeArrays:
         """The arcs that run from low to high, and then the others."""
         backward = np.bitwise_and(self.key, 1, dtype=np.uint8, casting="unsafe").view(bool)
         order, n_forward = np.argsort(backward, kind="stable"), len(backward) - np.count_nonzero(backward)

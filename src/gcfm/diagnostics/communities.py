@@ -13,7 +13,19 @@ from gcfm.measures.quality import community_terms
 
 
 def support_table(result: Partition) -> Table:
-    """See `Result.support_table`."""
+    """Which layers hold each community together: a row for each community and layer in which it has an edge.
+
+    Returns
+    -------
+    community, layer, nodes
+        The last is how many of the members have an edge in the layer.
+    edges, leaving
+        The number of edges between two members, and between a member and another node.
+    inside, expected
+        The share of the members' positive weight that leads to another member, and that share by chance.
+    modularity
+        What the community adds to the layer's modularity.
+    """
     rows = _support(result)
     return rows | {"layer": named(result.layer_names, rows["layer"])}
 
@@ -24,7 +36,19 @@ def mean_confidence(result: Partition) -> NDArray:
 
 
 def community_table(result: Partition) -> Table:
-    """See `Result.community_table`."""
+    """A row for each community.
+
+    Returns
+    -------
+    community, nodes, confidence
+        Its number, its size and its members' mean confidence.
+    stability
+        Only for a consensus: see `Stability.community`.
+    inside
+        The share of its members' edges, in all layers, that lead to another member.
+    main_layer
+        The layer that does most to hold it together; None if it has no edge inside.
+    """
     rows, k = _support(result), result.n_communities
     community = rows["community"]
     inside, leaving = (np.bincount(community, rows[name], k) for name in ("edges", "leaving"))

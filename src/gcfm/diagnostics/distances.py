@@ -15,7 +15,11 @@ _BLOCK = 1 << 21  # numbers in one batch
 
 
 def layer_distances(result: Partition) -> NDArray[np.float64]:
-    """See `Result.layer_distances`."""
+    """Layers x layers: the mean `gcfm.encoding_distance` over the nodes that have an edge in either of the two.
+
+    The encoding is the `embedding`, so two layers are near if they link each node to the same kind of neighbours.
+    The mean is exact for layers of up to 2,000 nodes, and else estimated from at least about that many of each.
+    """
     n, n_layers, rng = len(result.nodes), result.network.n_layers, np.random.default_rng(0)
     x, present = _encoding(result, rng), [layer.present for layer in result.network.layers]
 

@@ -18,7 +18,17 @@ from gcfm.diagnostics.overview import NOISE, OWN
 
 
 def node_table(result: Partition) -> Table:
-    """See `Result.node_table`."""
+    """A row for each node.
+
+    Returns
+    -------
+    node, community, confidence
+        As in `nodes`, `labels` and `confidence`.
+    runner_up, runner_up_confidence
+        The next likeliest community and its probability; -1 and 0 if no other has any.
+    stability
+        Only for a consensus: see `Stability.node`.
+    """
     others = result.membership.copy()
     others.data[others.indices == np.repeat(result.labels, np.diff(others.indptr))] = 0
     runner_up, chance = largest(others)
@@ -33,7 +43,18 @@ def node_table(result: Partition) -> Table:
 
 
 def side_table(result: Partition, nodes: Iterable[Hashable] | None = None) -> Table:
-    """See `Result.side_table`."""
+    """Whom the nodes, or only those named, side with: a row for each node and layer in which it has an edge.
+
+    Returns
+    -------
+    node, layer, community
+        The last is the node's own.
+    side
+        The community to which it has the most weight in the layer, in either direction. Its own wins a tie. It is
+        -1 if the weight to none is above 0.
+    share, edges
+        That weight as a share of its positive weight in the layer, and its number of edges there.
+    """
     wanted = None
     if nodes is not None:
         wanted = np.zeros(len(result.nodes), bool)

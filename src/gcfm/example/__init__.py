@@ -1,8 +1,5 @@
 """A small synthetic network to try gcfm on. The people are invented; ``python -m gcfm.example`` writes the files."""
 
-from pathlib import Path
+from gcfm.example.office import example_path
 
-
-def example_path() -> Path:
-    """The edge table of a synthetic office: 48 people in four teams. ``teams.csv`` beside it names each one's team."""
-    return Path(__file__).with_name("office.csv")
+__all__ = ["example_path"]

@@ -14,7 +14,7 @@ from gcfm.common.checks import real_number, whole_number
 from gcfm.core.limits import check_size
 from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
-from gcfm.generators.blocks import Pairs, block_edges
+from gcfm.generators.blocks import Ends, block_edges
 
 # Of edges, and of nodes x layers. Both ends of every edge of a layer must be countable in 32 bits.
 LARGEST = 1_000_000_000
@@ -96,7 +96,7 @@ class Frame:
         return self.mean_degree if self.noise_degree is None else self.noise_degree
 
     def fill(
-        self, layers: Iterable[Pairs], labels: NDArray, layer_labels: NDArray, degree: NDArray, rng: np.random.Generator
+        self, layers: Iterable[Ends], labels: NDArray, layer_labels: NDArray, degree: NDArray, rng: np.random.Generator
     ) -> Benchmark:
         """Add noise layers with expected degrees in proportion to `degree`, and take the absent nodes out."""
         n, own = self.n_nodes, rng.spawn(1)[0]  # so that these two options leave the planted layers as they are

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from gcfm.clustering.groups import members
 
-Pairs = tuple[NDArray[np.int32], NDArray[np.int32]]
+Ends = tuple[NDArray[np.int32], NDArray[np.int32]]
 
 _MOST_REDRAWS = 100
 
 
-def block_edges(degree: NDArray, labels: NDArray, mixing: float, rng: np.random.Generator) -> Pairs:
+def block_edges(degree: NDArray, labels: NDArray, mixing: float, rng: np.random.Generator) -> Ends:
     """Distinct edges, of which i and j expect e_i e_j (mixing / K + (1 - mixing) [g_i = g_j] / K_g).
 
     e is `degree`, K its sum, and K_g its sum over community g. Each community is a block of edges, and the background

@@ -12,7 +12,7 @@ from gcfm.clustering.groups import members
 from gcfm.common.checks import real_number, whole_number
 from gcfm.errors import InputError
 from gcfm.generators.benchmark import Benchmark, Frame
-from gcfm.generators.blocks import Pairs
+from gcfm.generators.blocks import Ends
 from gcfm.generators.wiring import Wiring, exchanged
 
 _SMALLEST_COMMUNITY = 3
@@ -75,10 +75,6 @@ def mlfr(
     InputError
         If a value is out of range, or no network of this size can meet them all.
 
-    References
-    ----------
-    .. [1] Bródka (2012). A method for group extraction and analysis in multilayer social networks. arXiv:1612.02377.
-
     Examples
     --------
     >>> made = mlfr(300, 3, 0.4)
@@ -110,7 +106,7 @@ def mlfr(
     group, inside, outside = labels[node], inside[node], outside[node]
     by_layer = np.empty((n_layers, n), np.int32)
 
-    def layers() -> Iterator[Pairs]:
+    def layers() -> Iterator[Ends]:
         refusal = np.concatenate([[0], overlap.cumsum() / overlap.sum()])
         within, between = Wiring(refusal, within=True), Wiring(refusal, within=False)
         for s in range(n_layers):

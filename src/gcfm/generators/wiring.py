@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from gcfm.clustering.groups import members
 from gcfm.compute.parallel import helper, kernel
-from gcfm.generators.blocks import Pairs
+from gcfm.compute.sparse import csr_arrays
+from gcfm.generators.blocks import Ends
 
 # Swaps tried per edge of the first layer. Every edge starts this many, and is drawn as the partner about as often.
 _SWAPS = 4
@@ -30,7 +31,7 @@ class Wiring:
         self.refusal, self.within = refusal, within
         self.first: sp.csr_array | None = None
 
-    def layer(self, stubs: NDArray, labels: NDArray, rng: np.random.Generator) -> Pairs:
+    def layer(self, stubs: NDArray, labels: NDArray, rng: np.random.Generator) -> Ends:
         """Give each node up to `stubs` edges. Those that no simple graph can hold are dropped."""
         n = len(stubs)
         if self.first is None:
@@ -43,10 +44,8 @@ class Wiring:
         order = order[np.lexsort((-stubs[order], pool[order]))].astype(np.int32)
         start = np.concatenate([[0], np.cumsum(stubs)]).astype(np.int32)
         neighbour, free = np.full(start[-1], -1, np.int32), stubs.astype(np.int32)
-        past = (part.astype(np.int32, copy=False) for part in _arrays(first)[:2] + _arrays(self.linked))
-        chances = self.refusal, self.refusal * self.within
-        _havel_hakimi(order, pool_start, pool, side, free, start, neighbour, *past, *chances, rng)
-
+        past = csr_arrays(first)[:2], csr_arrays(self.linked), (self.refusal, self.refusal * self.within)
+        _havel_hakimi((order, pool_start, pool, side), (free, start, neighbour), *past, rng)
         owner, neighbour = np.repeat(each, stubs)[neighbour >= 0], neighbour[neighbour >= 0]
         start = np.concatenate([[0], np.cumsum(stubs - free)]).astype(np.int32)
         if self.first is None:
@@ -56,10 +55,6 @@ class Wiring:
         # Between communities only the first layer's pairs are ever looked up, and there are too many others to keep.
         self.linked = self.linked + (layer if self.within else layer.multiply(self.first))
         return owner[owner < neighbour], neighbour[owner < neighbour]
-
-
-def _arrays(matrix: sp.csr_array) -> tuple[NDArray, ...]:
-    return matrix.indptr, matrix.indices, matrix.data
 
 
 @kernel
@@ -73,26 +68,14 @@ def exchanged(n: int, a: NDArray, b: NDArray) -> NDArray[np.intp]:
 
 @kernel
 def _havel_hakimi(
-    order: NDArray,
-    pool_start: NDArray,
-    pool: NDArray,
-    side: NDArray,
-    free: NDArray,
-    start: NDArray,
-    neighbour: NDArray,
-    first_start: NDArray,
-    first_neighbour: NDArray,
-    linked_start: NDArray,
-    linked_neighbour: NDArray,
-    linked_count: NDArray,
-    old_refusal: NDArray,
-    new_refusal: NDArray,
-    rng: np.random.Generator,
+    pools: tuple, stubs: tuple, first: tuple, linked: tuple, refusal: tuple, rng: np.random.Generator
 ) -> None:
     """The freest node takes some of its first layer's neighbours, and then the next freest nodes, with random ties.
 
     A pool's part of `order` stays sorted by falling number of free stubs, and ``stop[f]`` is where those with f end.
     """
+    (order, pool_start, pool, side), (free, start, neighbour), (first_start, first_neighbour) = pools, stubs, first
+    (linked_start, linked_neighbour, linked_count), (old_refusal, new_refusal) = linked, refusal
     n = len(free)
     place, stop = np.empty(n, np.int32), np.empty(n + 1, np.int32)
     count, taken_by, chosen = np.zeros(n, np.int32), np.full(n, -1, np.int32), np.empty(n, np.int32)

@@ -28,7 +28,7 @@ def nmi(truth: ArrayLike, labels: ArrayLike) -> float:
     >>> round(nmi([0, 0, 1, 1], [0, 0, 1, 2]), 2)
     0.8
     """
-    return _Table(truth, labels).information(by_chance=0.0)
+    return _Contingency(truth, labels).information(by_chance=0.0)
 
 
 def ami(truth: ArrayLike, labels: ArrayLike) -> float:
@@ -50,7 +50,7 @@ def ami(truth: ArrayLike, labels: ArrayLike) -> float:
     >>> round(ami([0, 0, 1, 1], [0, 0, 1, 2]), 2)
     0.57
     """
-    table = _Table(truth, labels)
+    table = _Contingency(truth, labels)
     return table.information(by_chance=table.expected_information())
 
 
@@ -73,7 +73,7 @@ def ari(truth: ArrayLike, labels: ArrayLike) -> float:
     >>> round(ari([0, 0, 1, 1], [0, 0, 1, 2]), 2)
     0.57
     """
-    table = _Table(truth, labels)
+    table = _Contingency(truth, labels)
     if table.identical:
         return 1.0
     both, first, second = (float((x * (x - 1.0)).sum()) for x in (table.count, table.rows, table.columns))
@@ -96,7 +96,7 @@ def purity(truth: ArrayLike, labels: ArrayLike) -> float:
     >>> round(purity([0, 0, 1, 1], [0, 0, 1, 2]), 2)
     1.0
     """
-    table = _Table(truth, labels)
+    table = _Contingency(truth, labels)
     largest = np.zeros(len(table.columns), np.intp)
     np.maximum.at(largest, table.column, table.count)
     return float(largest.sum() / table.n)
@@ -126,10 +126,10 @@ def agreement(truth: ArrayLike, labels: ArrayLike) -> dict[str, float]:
     {'nmi': 1.0, 'ami': 1.0, 'ari': 1.0, 'purity': 1.0, 'compared': 3}
     """
     a, b = codes(truth), codes(labels)
-    return {f.__name__: f(a, b) for f in (nmi, ami, ari, purity)} | {"compared": _Table(a, b).n}
+    return {f.__name__: f(a, b) for f in (nmi, ami, ari, purity)} | {"compared": _Contingency(a, b).n}
 
 
-class _Table:
+class _Contingency:
     """The non-zero cells of the contingency table, and its margins."""
 
     def __init__(self, truth: ArrayLike, labels: ArrayLike) -> None:

@@ -17,19 +17,16 @@ from gcfm.compute.parallel import on_compile, thread_budget
 from gcfm.core.multiplex import Multiplex
 from gcfm.methods import OPTIONAL, Options
 from gcfm.model.attributes import Attributes
-from gcfm.model.autoencoder import GraphConvAutoEncoder
-from gcfm.model.fusion import MultiscaleFusion
-from gcfm.model.learner import Learner
+from gcfm.model.learner import Architecture, Learner
 from gcfm.model.search.consensus import Consensus
 from gcfm.model.search.constraints import Fixed, without_small_components
 from gcfm.model.search.pipeline import find_communities
 from gcfm.model.search.placement import place_all
-from gcfm.model.self_training import SelfTraining
 from gcfm.result import Result
 
 
 @dataclass(frozen=True, kw_only=True)
-class GCFM:
+class GCFM(Architecture):
     """The graph convolutional fusion model, with a stochastic block model as its target. Pass one to `gcfm.detect`.
 
     Parameters
@@ -57,13 +54,6 @@ class GCFM:
     8
     """
 
-    width: int = 64
-    depth: int = 2
-    pretraining_steps: int = 40
-    self_training_steps: int = 12
-    autoencoder: type[GraphConvAutoEncoder] = GraphConvAutoEncoder
-    fusion: type[MultiscaleFusion] = MultiscaleFusion
-    self_training: type[SelfTraining] = SelfTraining
     consensus: type[Consensus] = Consensus
 
     name: ClassVar[str] = "gcfm"
@@ -88,7 +78,7 @@ class GCFM:
             # Attributes draw from a generator of their own, so that useless ones leave no trace in the result.
             attributes = Attributes(features, nodes, learner.graph, self.width, rng.spawn(1)[0]) if features else None
             fixed = Fixed.of(np.full(len(nodes), -1, np.int32) if options.fixed is None else options.fixed[nodes])
-            found = find_communities(learner, attributes, fixed, options)
+            found = find_communities(learner, self.consensus, attributes, fixed, options)
             placed, membership, embedding, hierarchy = place_all(network.n_nodes, nodes, found, options)
 
         weights: NDArray | None = options.layer_weights

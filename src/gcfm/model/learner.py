@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy.sparse as sp
@@ -17,11 +17,23 @@ from gcfm.blockmodel.encoding import encode
 from gcfm.blockmodel.graph import Graph
 from gcfm.clustering import k_means
 from gcfm.compute.parallel import meanwhile
-from gcfm.model.autoencoder import Convolutions
+from gcfm.model.autoencoder import Convolutions, GraphConvAutoEncoder
+from gcfm.model.fusion import MultiscaleFusion
+from gcfm.model.self_training import SelfTraining
 from gcfm.model.training import Network
 
-if TYPE_CHECKING:
-    from gcfm.model.estimator import GCFM
+
+@dataclass(frozen=True, kw_only=True)
+class Architecture:
+    """The settings of the neural network, which `GCFM` describes."""
+
+    width: int = 64
+    depth: int = 2
+    pretraining_steps: int = 40
+    self_training_steps: int = 12
+    autoencoder: type[GraphConvAutoEncoder] = GraphConvAutoEncoder
+    fusion: type[MultiscaleFusion] = MultiscaleFusion
+    self_training: type[SelfTraining] = SelfTraining
 
 
 class Learner:
@@ -37,7 +49,7 @@ class Learner:
 
     def __init__(
         self,
-        model: GCFM,
+        model: Architecture,
         edges: Edges,
         rng: np.random.Generator,
         device: torch.device,

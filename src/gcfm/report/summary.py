@@ -13,7 +13,7 @@ from gcfm.common.text import clipped, counted, number, paragraphs, table
 from gcfm.core.multiplex import what_was_read
 
 if TYPE_CHECKING:
-    from gcfm.core.stability import Stability
+    from gcfm.core.partition import Stability
     from gcfm.result import Result
 
 _MOST_ROWS = 15

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Iterable
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -20,10 +19,7 @@ from gcfm.common.text import counted
 from gcfm.core.memberships import among, likeliest, siding_with
 from gcfm.core.multiplex import Multiplex
 from gcfm.core.partition import Partition
-from gcfm.diagnostics import overview
-from gcfm.diagnostics.communities import community_table, support_table
-from gcfm.diagnostics.distances import layer_distances
-from gcfm.diagnostics.nodes import node_table, side_table, switch_table
+from gcfm.diagnostics import communities, distances, nodes, overview
 from gcfm.errors import InputError
 from gcfm.measures.quality import combined, layer_modularity
 from gcfm.result.saving import open_saved, save
@@ -190,81 +186,18 @@ class Result(Partition):
 
         return layer_table(self)
 
-    def layer_distances(self) -> NDArray[np.float64]:
-        """Layers x layers: the mean `gcfm.encoding_distance` over the nodes that have an edge in either of the two.
-
-        The encoding is the `embedding`, so two layers are near if they link each node to the same kind of neighbours.
-        The mean is exact for layers of up to 2,000 nodes, and else estimated from at least about that many of each.
-        """
-        return layer_distances(self)
-
-    def community_table(self) -> Table:
-        """A row for each community.
-
-        Returns
-        -------
-        community, nodes, confidence
-            Its number, its size and its members' mean confidence.
-        stability
-            Only for a consensus: see `Stability.community`.
-        inside
-            The share of its members' edges, in all layers, that lead to another member.
-        main_layer
-            The layer that does most to hold it together; None if it has no edge inside.
-        """
-        return community_table(self)
-
-    def support_table(self) -> Table:
-        """Which layers hold each community together: a row for each community and layer in which it has an edge.
-
-        Returns
-        -------
-        community, layer, nodes
-            The last is how many of the members have an edge in the layer.
-        edges, leaving
-            The number of edges between two members, and between a member and another node.
-        inside, expected
-            The share of the members' positive weight that leads to another member, and that share by chance.
-        modularity
-            What the community adds to the layer's modularity.
-        """
-        return support_table(self)
-
-    def node_table(self) -> Table:
-        """A row for each node.
-
-        Returns
-        -------
-        node, community, confidence
-            As in `nodes`, `labels` and `confidence`.
-        runner_up, runner_up_confidence
-            The next likeliest community and its probability; -1 and 0 if no other has any.
-        stability
-            Only for a consensus: see `Stability.node`.
-        """
-        return node_table(self)
-
-    def side_table(self, nodes: Iterable[Hashable] | None = None) -> Table:
-        """Whom the nodes, or only those named, side with: a row for each node and layer in which it has an edge.
-
-        Returns
-        -------
-        node, layer, community
-            The last is the node's own.
-        side
-            The community to which it has the most weight in the layer, in either direction. Its own wins a tie. It is
-            -1 if the weight to none is above 0.
-        share, edges
-            That weight as a share of its positive weight in the layer, and its number of edges there.
-        """
-        return side_table(self, nodes)
+    layer_distances = distances.layer_distances
+    community_table = communities.community_table
+    support_table = communities.support_table
+    node_table = nodes.node_table
+    side_table = nodes.side_table
 
     def switch_table(self) -> Table:
         """The rows of `side_table` in which a node clearly sides with another community, the clearest first.
 
         That takes two edges and over half of its weight, in a layer that is neither noise nor of a different structure.
         """
-        return switch_table(self, self._layer_table["verdict"])
+        return nodes.switch_table(self, self._layer_table["verdict"])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write all of this result and its network to one file, whole or not at all, for `gcfm.load` to open.

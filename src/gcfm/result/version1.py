@@ -8,8 +8,7 @@ import numpy as np
 
 from gcfm.core.hierarchy import Hierarchy
 from gcfm.core.multiplex import Layer, Multiplex
-from gcfm.core.partition import Partition, Strength
-from gcfm.core.stability import Stability
+from gcfm.core.partition import Partition, Stability, Strength
 from gcfm.result.archive import Reader, Writer, check
 
 _FACTS: dict[str, Any] = {

@@ -17,7 +17,7 @@ from gcfm.clustering.groups import Labels
 from gcfm.common.progress import COMPILING
 from gcfm.core.memberships import siding_with
 from gcfm.core.multiplex import Multiplex
-from gcfm.core.stability import Stability
+from gcfm.core.partition import Stability
 from gcfm.errors import OutputError
 from gcfm.measures import ami
 from gcfm.methods import Method, Options, run

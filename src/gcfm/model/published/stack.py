@@ -8,8 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.baselines.layer_matrices import Layers, block_diagonal, normalised
-from gcfm.baselines.node_inputs import attributes
+from gcfm.baselines.layer_matrices import Layers, attributes, block_diagonal, normalised
 from gcfm.clustering.spectrum import principal_components
 from gcfm.common.text import counted
 from gcfm.core.features import Features

@@ -15,6 +15,7 @@ from gcfm.clustering import k_means
 from gcfm.clustering.groups import Labels, compact, effective_number, indicator, intersect
 from gcfm.methods import Options
 from gcfm.model.learner import Learner
+from gcfm.model.search.consensus import Consensus
 from gcfm.model.search.constraints import Fixed
 from gcfm.model.search.contrast import Contrast
 from gcfm.model.search.number import exactly
@@ -46,7 +47,13 @@ class Choice:
 
 
 def choose(
-    finest: Posterior, product: Labels | None, fixed: Fixed, learner: Learner, sampler: Sampler, options: Options
+    finest: Posterior,
+    product: Labels | None,
+    fixed: Fixed,
+    learner: Learner,
+    sampler: Sampler,
+    rule: type[Consensus],
+    options: Options,
 ) -> Choice:
     """As many communities as the options call for, or else as the evidence does."""
     graph, k, contrast = learner.graph, options.n_communities, None
@@ -87,7 +94,7 @@ def choose(
         readings = read(learner, resolutions(max(effective_number(finest.labels), k or 0)))
     else:
         readings = read(learner, np.full(2, options.resolution))[1:]
-    consensus, candidates = learner.model.consensus(readings, learner.z, learner.rng), None
+    consensus, candidates = rule(readings, learner.z, learner.rng), None
     if k or len(fixed.nodes):
         starts = consensus.typical + ([k_means.best(learner.z, k, learner.rng)] if k else [])
         candidates = [meeting_demands(start) for start in starts]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gcfm import tuning
 from gcfm.blockmodel.sampler import Posterior, Sampler
 from gcfm.blockmodel.structure import Evidence
-from gcfm.blockmodel.sweep import Table
+from gcfm.blockmodel.sweep import Candidates
 from gcfm.clustering.groups import effective_number, indicator, roots
 from gcfm.compute.parallel import blocks, each
 from gcfm.methods import Options
@@ -125,7 +125,7 @@ class LastRound:
 
         return Outcome(self.choice, posterior, sampler, vote, sampler.gain(posterior))
 
-    def _prior(self, table: Table | None = None) -> Table | None:
+    def _prior(self, table: Candidates | None = None) -> Candidates | None:
         """Each node's likeliest communities before the edges vote, with their log-odds against the last of them."""
         labels, held = self.choice.labels, self.fixed.nodes
         if table is None and not len(held):
@@ -169,7 +169,7 @@ def with_attributes(
     return best if best and best.vote.information >= tuning.LEAST_INFORMATION else None
 
 
-def likeliest_few(log_odds: Callable[[NDArray], NDArray], nodes: NDArray, k: int) -> Table:
+def likeliest_few(log_odds: Callable[[NDArray], NDArray], nodes: NDArray, k: int) -> Candidates:
     """The likeliest of k communities for each of these nodes, best first, scored a block of nodes at a time."""
 
     def top(part: slice) -> tuple[NDArray, NDArray]:

@@ -24,6 +24,7 @@ from gcfm.methods import Options
 from gcfm.model.attributes import Attributes, AttributeVote
 from gcfm.model.learner import Learner
 from gcfm.model.search.choice import choose
+from gcfm.model.search.consensus import Consensus
 from gcfm.model.search.constraints import Fixed, connected, filled, without_small
 from gcfm.model.search.contrast import Contrast
 from gcfm.model.search.last_round import LastRound, with_attributes
@@ -48,15 +49,17 @@ class Communities:
     feature_weight: float
 
 
-def find_communities(learner: Learner, attributes: Attributes | None, fixed: Fixed, options: Options) -> Communities:
+def find_communities(
+    learner: Learner, rule: type[Consensus], attributes: Attributes | None, fixed: Fixed, options: Options
+) -> Communities:
     """Exactly as many communities as the options give, or as many as the evidence supports."""
     graph, k, least = learner.graph, options.n_communities, options.min_size or 1
     options.report("Fitting the block model", 0.25)
     (sampler, finest), product = grow(graph, learner.encoding, learner.z, learner.rng, options.report), None
     if learner.encoding.significant and not sampler.fits(finest) and unrelated(graph, learner.rng):
-        learner, product = _by_unrelated_layers(learner)
+        learner, product = _by_unrelated_layers(learner, rule)
         sampler, finest = grow(learner.graph, learner.encoding, learner.z, learner.rng)
-    choice = choose(finest, product, fixed, learner, sampler, options)
+    choice = choose(finest, product, fixed, learner, sampler, rule, options)
 
     options.report("Self-training", 0.85)
     found = with_attributes(attributes, choice, fixed, learner, sampler, options) if attributes else None
@@ -93,17 +96,17 @@ def find_communities(learner: Learner, attributes: Attributes | None, fixed: Fix
     )
 
 
-def _by_unrelated_layers(learner: Learner) -> tuple[Learner, Labels | None]:
+def _by_unrelated_layers(learner: Learner, rule: type[Consensus]) -> tuple[Learner, Labels | None]:
     """Find the communities of each layer alone, and learn anew with the layers that deserve to count.
 
     Neighbours in pure noise have a structure too, but never clear communities. So if any layer has those, only such
     layers count, and if several have, their communities cut each other into the product that is returned.
     """
     model, edges, rng, device = learner.model, learner.graph.edges, learner.rng, learner.device
-    clear = {}
+    clear, nobody = {}, Fixed.of(np.full(0, -1, np.int32))
     for s in range(edges.n_layers):
         own, nodes = edges.of_layer(s).without_lone_nodes()
-        found = find_communities(Learner(model, own, rng, device), None, Fixed.of(np.full(0, -1, np.int32)), Options())
+        found = find_communities(Learner(model, own, rng, device), rule, None, nobody, Options())
         if found.strength == "clear":
             clear[s] = np.full(edges.n_nodes, -1)
             clear[s][nodes] = found.labels

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from gcfm.baselines.assignment import clustered, exactly
 from gcfm.baselines.base import Auto, Found, LayerwiseMethod, affordable, check_counts, check_memory, stage
-from gcfm.baselines.layer_matrices import Layers
-from gcfm.baselines.node_inputs import structure
+from gcfm.baselines.layer_matrices import Layers, structure
 from gcfm.common.checks import real_number, whole_number
 from gcfm.common.text import counted
 from gcfm.compute.neural import find_device
