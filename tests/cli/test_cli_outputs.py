@@ -125,7 +125,7 @@ def test_help_loads_nothing_heavy_and_a_report_needs_no_model(saved, tmp_path):
     code = f"""
 import sys, gcfm.cli
 gcfm.cli._parser().format_help()
-assert not {{"matplotlib", "plotly", "jinja2", "pyarrow", "xlsxwriter"}} & set(sys.modules)
+assert not {{"matplotlib", "jinja2", "pyarrow", "xlsxwriter"}} & set(sys.modules)
 assert gcfm.cli.main(["report", {str(saved)!r}, "-o", {str(tmp_path / "a.html")!r}]) == 0
 assert not {{"torch", "matplotlib"}} & set(sys.modules)
 """

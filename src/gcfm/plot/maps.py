@@ -108,5 +108,6 @@ def _scatter(ax: Axes, points: Scatter, size: NDArray, caveat: str = "") -> None
 def _number(ax: Axes, points: Scatter) -> None:
     backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
     centres = points.centres()
-    for c, (x, y) in centres.items() if len(centres) > 1 else ():
+    for c, at in centres.items() if len(centres) > 1 else ():
+        x, y = points.xy[at]
         ax.text(x, y, str(c), ha="center", va="center", size=8, bbox=backing)

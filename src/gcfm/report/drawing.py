@@ -38,12 +38,12 @@ class Scatter:
     nodes: NDArray[np.intp] | None
     caveat: str
 
-    def centres(self) -> dict[int, NDArray]:
+    def centres(self) -> dict[int, int]:
         """Where the numbers of the largest communities go: at the point that is most central among each one's."""
         centres = {}
         for c in np.unique(self.community[self.community >= 0])[:_NUMBERED].tolist():
-            own = self.xy[self.community == c]
-            centres[c] = own[np.abs(own - np.median(own, axis=0)).sum(1).argmin()]
+            own = np.flatnonzero(self.community == c)
+            centres[c] = int(own[np.abs(self.xy[own] - np.median(self.xy[own], axis=0)).sum(1).argmin()])
         return centres
 
 

@@ -1,15 +1,10 @@
-// Draws the report from the JSON in #data. Names reach the page only as text nodes, never through HTML or Plotly.
+// Draws the report from the JSON in #data. Names reach the page only as text nodes, never through HTML.
 "use strict";
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const nodes = data.nodes;
 const PANELS_PER_PAGE = 6;
 const ROWS_PER_PAGE = 13;
-const INK = "#1c2330";
-const ACCENT = "#39467a";
-const FONT = { family: getComputedStyle(document.body).fontFamily, size: 12, color: "#566072" };
-const NUMBER_TAG = { showarrow: false, yshift: 14, font: { color: INK, size: 10 }, bgcolor: "#ffffffe0", borderpad: 0 };
-const CONFIG = { responsive: true, displaylogo: false, showTips: false, modeBarButtons: [["toImage"]] };
 
 let chosen = null; // the community that is highlighted
 
@@ -19,12 +14,6 @@ const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" :
 const colour = (c) => (c < 0 ? data.unplaced : data.colours[c % data.colours.length]);
 const shape = (c) => data.shapes[Math.floor(Math.max(c, 0) / data.colours.length) % data.shapes.length];
 const lit = (c) => chosen === null || c === chosen;
-
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
 
 function mark(c) {
   const symbol = element("i", `mark ${shape(c)}`);
@@ -59,75 +48,50 @@ function describe(points, i) {
   return [nodes.name[row], `${place}; ${counted(nodes.edges[row], "edge")}`];
 }
 
-function showTip([title, text], { clientX, clientY }) {
-  const tip = find("#tip");
-  tip.replaceChildren(element("b", "", title), text);
-  tip.hidden = false;
-  tip.style.left = `${Math.min(clientX + 14, document.documentElement.clientWidth - tip.offsetWidth - 4)}px`;
-  tip.style.top = `${Math.min(clientY + 14, innerHeight - tip.offsetHeight - 4)}px`;
-}
-
-/** Grey lines come first. Lines of one trace do not darken each other, so each colour is dealt out to a few. */
-function lineTraces(points, { source, target }) {
+/** Grey lines, which join two communities, lie under the coloured ones. */
+function paintLines(pen, points, places, { source, target }) {
   const strength = Math.min(0.6, 8 / Math.sqrt(source.length + 1));
-  const width = source.length < 500 ? 1 : 0.7;
-  const traces = new Map();
-  source.forEach((a, line) => {
-    const b = target[line];
-    const [ofA, ofB] = [points.community[a], points.community[b]];
-    if (!lit(ofA) && !lit(ofB)) return;
-    const inside = ofA === ofB && ofA >= 0;
-    const color = inside ? colour(ofA) : "#7d8593";
-    const key = color + (line % (inside ? 2 : 6));
-    if (!traces.has(key)) {
-      const opacity = strength * (inside ? 1.3 : 0.6);
-      traces.set(key, { x: [], y: [], mode: "lines", hoverinfo: "skip", line: { color, width }, opacity });
-    }
-    traces.get(key).x.push(points.x[a], points.x[b], null);
-    traces.get(key).y.push(points.y[a], points.y[b], null);
-  });
-  return [...traces.values()].sort((a, b) => a.opacity - b.opacity);
+  for (const inside of [false, true]) {
+    pen.globalAlpha = strength * (inside ? 1.3 : 0.5);
+    source.forEach((a, line) => {
+      const [ofA, ofB] = [points.community[a], points.community[target[line]]];
+      if (inside !== (ofA === ofB && ofA >= 0) || !(lit(ofA) || lit(ofB))) return;
+      stroke(pen, [places[a], places[target[line]]], inside ? colour(ofA) : "#858585", source.length < 500 ? 1 : 0.5);
+    });
+  }
 }
 
 /** `size(i)` is from 0 to 1, where 0 leaves a faint trace of a point that has no edge here. */
-function pointTrace(points, width, size) {
-  const unit = Math.min(11, Math.max(6, (0.24 * width) / Math.sqrt(points.x.length)));
+function paintPoints(pen, points, places, width, size) {
+  const unit = clamp((0.24 * width) / Math.sqrt(places.length), 6, 11);
   const [least, range] = points.row ? [0.6, 0.7] : [0.3, 2.2];
-  const order = points.x.map((_, i) => i).sort((a, b) => lit(points.community[a]) - lit(points.community[b]));
-  const each = (value) => order.map((i) => value(i, points.community[i]));
-  const marker = {
-    color: each((i, c) => (lit(c) ? colour(c) : data.unplaced)),
-    symbol: each((i, c) => shape(c)),
-    size: each((i) => unit * (size(i) ? least + range * size(i) : 0.4)),
-    opacity: each((i, c) => (size(i) && lit(c) ? 0.95 : 0.25)),
-    line: { color: "#fff", width: unit > 6 ? 0.8 : 0.3 },
-  };
-  return { x: each((i) => points.x[i]), y: each((i) => points.y[i]), customdata: order, mode: "markers", hoverinfo: "none", marker };
+  Object.assign(pen, { strokeStyle: "#fff", lineWidth: unit > 6 ? 0.8 : 0.3 });
+  for (const i of [...places.keys()].sort((a, b) => lit(points.community[a]) - lit(points.community[b]))) {
+    const c = points.community[i];
+    pen.globalAlpha = size(i) && lit(c) ? 0.95 : 0.25;
+    dot(pen, places[i], (unit / 2) * (size(i) ? least + range * size(i) : 0.4), lit(c) ? colour(c) : data.unplaced, shape(c));
+    pen.stroke();
+  }
 }
 
-function drawPoints(box, points, { panel, numbered }) {
-  const isNew = !box.data;
-  const size = panel ? (i) => panel.size[i] / 9 : () => 0.4;
-  const traces = [...(panel ? lineTraces(points, panel) : []), pointTrace(points, box.clientWidth, size)];
-  const span = (values) => [Math.min(...values) - 0.07, Math.max(...values) + 0.07];
-  const annotations = (numbered && data.k > 1 ? points.centres : [])
-    .filter(([c]) => lit(c))
-    .map(([c, x, y]) => ({ x, y, text: ` ${c} `, bordercolor: colour(c), ...NUMBER_TAG }));
-  const layout = {
-    xaxis: { visible: false, range: span(points.x) },
-    yaxis: { visible: false, range: span(points.y) },
-    margin: { l: 6, r: 6, t: 4, b: 6 },
-    showlegend: false,
-    hovermode: "closest",
-    uirevision: "keep the zoom",
-    font: FONT,
-    annotations,
-  };
-  Plotly.react(box, traces, layout, { ...CONFIG, doubleClick: "reset" });
-  if (!isNew) return;
-  box.on("plotly_hover", (event) => showTip(describe(points, event.points[0].customdata), event.event));
-  box.on("plotly_unhover", () => (find("#tip").hidden = true));
-  box.on("plotly_click", (event) => toggle(points.community[event.points[0].customdata]));
+function paintNumber(pen, c, [x, y]) {
+  const width = 8 + 7 * String(c).length;
+  Object.assign(pen, { globalAlpha: 1, fillStyle: "#ffffffe0", strokeStyle: colour(c), lineWidth: 1 });
+  pen.fillRect(x - width / 2, y - 21, width, 14);
+  pen.strokeRect(x - width / 2, y - 21, width, 14);
+  label(pen, c, x, y - 13, { size: 10, colour: INK });
+}
+
+/** The embedding has no `panel`. */
+function showPoints(box, name, points, panel) {
+  const isNumbered = data.k > 1 && (!panel || panel === data.panels[0]);
+  function paint(pen, places, width) {
+    if (panel) paintLines(pen, points, places, panel);
+    paintPoints(pen, points, places, width, panel ? (i) => panel.size[i] / 9 : () => 0.4);
+    for (const [c, i] of points.centres) if (isNumbered && lit(c)) paintNumber(pen, c, places[i]);
+  }
+  scatter(box, name, points, paint, (i) => describe(points, i), (i) => toggle(points.community[i]));
+  return box;
 }
 
 function panelCaption(panel) {
@@ -144,18 +108,10 @@ function panelCaption(panel) {
   return caption;
 }
 
-let shownPanels = [];
-
-function drawPanels() {
-  for (const { box, panel } of shownPanels) drawPoints(box, data.network, { panel, numbered: panel === data.panels[0] });
-}
-
 function showPanels(first, last) {
-  for (const { box } of shownPanels) Plotly.purge(box);
-  shownPanels = data.panels.slice(first, last).map((panel) => ({ panel, box: element("div", "") }));
-  find("#panels").replaceChildren(...shownPanels.map(({ panel, box }) => element("figure", "card", panelCaption(panel), box)));
+  const figure = (panel) => element("figure", "card", panelCaption(panel), showPoints(element("div", "picture"), panel.name, data.network, panel));
+  find("#panels").replaceChildren(...data.panels.slice(first, last).map(figure));
   find("#layer-choice").selectedIndex = first;
-  drawPanels();
 }
 
 function setUpPanels() {
@@ -173,40 +129,19 @@ function setUpPanels() {
   goTo(0);
 }
 
-function drawEmbedding() {
-  if (data.embedding) drawPoints(find("#embedding"), data.embedding, { numbered: true });
-}
-
 // Curves: the number of communities, and training
 
-function drawCurve(box, x, y, { xaxis, yaxis = {}, shapes = [], annotations = [] }) {
-  const axis = { gridcolor: "#eef0f3", zeroline: false, automargin: true, fixedrange: true };
-  const mode = x.length > 80 ? "lines" : "lines+markers";
-  const trace = { x, y, mode, line: { color: ACCENT, width: 1.6 }, marker: { size: 5 }, hovertemplate: "%{x}: %{y:.4~r}<extra></extra>" };
-  const margin = { l: 48, r: 28, t: 20, b: 46 };
-  Plotly.newPlot(box, [trace], { xaxis: { ...axis, ...xaxis }, yaxis: { ...axis, ...yaxis }, margin, font: FONT, shapes, annotations }, CONFIG);
-}
-
-function drawLevels() {
-  if (!find("#margin")) return;
-  const k = data.levels.n_communities;
-  const isLong = Math.max(...k) > 4 * data.k + 30;
-  const logarithmic = { type: "log", tickvals: [-2, -1, 0, 1, 2, 3, 4, 5, 6].flatMap((e) => [1, 2, 5].map((m) => m * 10 ** e)) };
-  const xaxis = { title: { text: "communities" }, ...(isLong ? logarithmic : k.length < 16 ? { dtick: 1 } : {}) };
-  const line = { color: "#c98a00", width: 1.5 };
-  const here = { type: "line", x0: data.k, x1: data.k, yref: "paper", y0: 0, y1: 1, line, label: { text: "reported", textposition: "end", textangle: 0, yanchor: "bottom", font: FONT } };
-  const bar = { type: "line", y0: 1, y1: 1, xref: "paper", x0: 0, x1: 1, line: { color: FONT.color, width: 1, dash: "dot" } };
-  const margins = data.levels.margin.map((margin) => (margin === null ? null : Math.max(margin, 0.01)));
-  const known = [1, ...margins.filter(Boolean)];
-  const range = [Math.log10(Math.min(...known)) - 0.15, Math.log10(Math.max(...known)) + 0.15];
-  drawCurve(find("#margin"), k, margins, { xaxis, yaxis: { ...logarithmic, range }, shapes: [bar, here] });
-  drawCurve(find("#modularity"), k, data.levels.modularity, { xaxis, shapes: [here] });
-}
-
-function drawLosses() {
+function showCurves() {
   document.querySelectorAll(".loss").forEach((box, at) => {
-    drawCurve(box, data.losses[at].step, data.losses[at].loss, { xaxis: { title: { text: "step" } } });
+    const { phase, step, loss } = data.losses[at];
+    curve(box, phase, step, loss, { unit: "step" });
   });
+  if (!find("#margin")) return;
+  const { n_communities: k, margin, modularity } = data.levels;
+  const options = { unit: "communities", logX: Math.max(...k) > 4 * data.k + 30, reported: data.k };
+  const margins = margin.map((value) => (value === null ? null : Math.max(value, 0.01)));
+  curve(find("#margin"), "Margin", k, margins, { ...options, logY: true, threshold: 1 });
+  curve(find("#modularity"), "Modularity", k, modularity, options);
 }
 
 // The table of nodes
@@ -272,8 +207,7 @@ function choose(community) {
   }
   find("#clear").hidden = chosen === null;
   if (find("#other")) find("#other").value = chosen ?? "";
-  drawPanels();
-  drawEmbedding();
+  for (const box of document.querySelectorAll("#panels .picture, #embedding")) box.redraw();
 }
 
 function toggle(community) {
@@ -292,7 +226,6 @@ find("#search").addEventListener("input", filterNodes);
 
 sortNodes(find('[data-sort="confidence"]'));
 setUpPanels();
-drawEmbedding();
-drawLevels();
-drawLosses();
+if (data.embedding) showPoints(find("#embedding"), "Embedding", data.embedding);
+showCurves();
 document.body.dataset.ready = "";

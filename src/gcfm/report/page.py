@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.common.html import render
-from gcfm.common.optional import require
 from gcfm.core.multiplex import what_was_read
 from gcfm.diagnostics import NOISE, OWN, SUPPORTS, UNDECIDED, overview
 from gcfm.report import grids
@@ -32,8 +31,7 @@ def report_html(result: Result) -> str:
     layers = overview.layers_by_weight(result)[:_MOST_LAYERS]
     columns = min(result.n_communities, _GRID_COLUMNS)
     own = files("gcfm.report")
-    plotly = files(require("plotly", "the report")) / "package_data" / "plotly.min.js"
-    scripts = [path.read_text("utf-8") for path in (plotly, own / "page.js")]
+    scripts = [(own / name).read_text("utf-8") for name in ("canvas.js", "page.js")]
     return render(
         "report/page.html",
         result=result,

@@ -67,7 +67,7 @@ def _scatter(points: Scatter, listed: NDArray[np.intp]) -> dict[str, Any]:
         "y": _numbers(points.xy[:, 1], 3),
         "community": points.community.tolist(),
         "row": None if points.nodes is None else np.searchsorted(listed, points.nodes).tolist(),
-        "centres": [[c, *_numbers(xy, 3)] for c, xy in points.centres().items()],
+        "centres": list(points.centres().items()),
         "caveat": points.caveat,
     }
 
