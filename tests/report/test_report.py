@@ -16,7 +16,7 @@ from scipy.spatial.distance import cdist
 
 import gcfm
 from gcfm.diagnostics import overview
-from gcfm.report import drawing, layout, page, page_data
+from gcfm.report import drawing, layout, page
 
 
 class Page(HTMLParser):
@@ -76,7 +76,7 @@ def test_any_small_result_has_a_page_with_all_its_nodes_and_lines(layers, k, wid
 
 def test_a_sample_is_called_one(monkeypatch):
     monkeypatch.setattr(drawing, "MOST_NODES", 100)
-    monkeypatch.setattr(page_data, "_NODE_BYTES", 8000)
+    monkeypatch.setattr(page, "_NODE_BYTES", 8000)
     result = planted_result(400, 2, 4, degree=20)
     found = Page(result)
     names = found.data["nodes"]["name"]

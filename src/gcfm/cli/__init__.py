@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import gcfm
 from gcfm.cli import commands
-from gcfm.common.signals import plain_signals
+from gcfm.common.progress import plain_signals
 from gcfm.common.text import clipped, printable
 from gcfm.errors import GcfmError
 

@@ -19,8 +19,7 @@ from numba.core.caching import FunctionCache
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from gcfm.common.progress import COMPILING, Progress
-from gcfm.common.signals import plain_signals
+from gcfm.common.progress import COMPILING, Progress, plain_signals
 
 T = TypeVar("T")
 

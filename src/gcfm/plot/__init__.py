@@ -4,7 +4,6 @@ Each function draws on the Matplotlib axes `ax`, or else on a new figure, and re
 same colours, shapes and positions as in the HTML report.
 """
 
-from gcfm.plot.charts import evidence, layer_distances, layer_weights, support, training
-from gcfm.plot.maps import embedding, layers, network
+from gcfm.plot.figures import embedding, evidence, layer_distances, layer_weights, layers, network, support, training
 
 __all__ = ["embedding", "evidence", "layer_distances", "layer_weights", "layers", "network", "support", "training"]

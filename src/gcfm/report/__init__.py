@@ -1,1 +1,1 @@
-"""What leaves gcfm: summaries to read and tables to keep."""
+"""A result for people to read: as text, and as an HTML page."""

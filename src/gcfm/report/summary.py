@@ -1,25 +1,57 @@
-"""Short plain-text summaries of a result and of a partition's scores."""
+"""Short plain-text summaries: of a network, a result, a partition's scores and a comparison of methods."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm.common.tables import Table
 from gcfm.common.text import clipped, counted, number, paragraphs, table
-from gcfm.core.multiplex import what_was_read
-
-if TYPE_CHECKING:
-    from gcfm.core.partition import Stability
-    from gcfm.result import Result
+from gcfm.core.multiplex import Multiplex, kind_of, what_was_read
+from gcfm.core.partition import Stability
+from gcfm.result import Result
 
 _MOST_ROWS = 15
 _NAMES_SHOWN = 4
 _STEADY = 0.9
 _AGREEMENT = {"nmi": "NMI", "ami": "AMI", "ari": "ARI", "purity": "purity"}
+_FORMATS = {**dict.fromkeys([*_AGREEMENT, "modularity"], "z.3f"), "communities": ",.1f", "seconds": ",.2f"}
+
+
+def network_facts(network: Multiplex) -> dict[str, Any]:
+    return {
+        "nodes": network.n_nodes,
+        "layers": network.n_layers,
+        "edges": network.n_edges,
+        "directed": network.directed,
+        "direction": network.direction,
+        "weighted": network.weighted,
+        "signed": network.signed,
+        "isolated_nodes": int(network.isolated.sum()),
+        "attributes": list(network.attributes),
+        "notes": list(network.notes),
+        "per_layer": [
+            {
+                "name": x.name,
+                "nodes": len(x.present),
+                "edges": x.n_edges,
+                "directed": x.directed,
+                "weighted": x.weighted,
+                "signed": x.signed,
+            }
+            for x in network.layers
+        ],
+    }
+
+
+def describe_network(network: Multiplex) -> str:
+    rows = [(x.name, f"{len(x.present):,}", f"{x.n_edges:,}", kind_of([x])) for x in network.layers]
+    attributes = [f"  node attributes: {', '.join(network.attributes)}"] if network.attributes else []
+    return paragraphs(what_was_read(network) + attributes, table("<>><", ("layer", "nodes", "edges", "kind"), rows))
 
 
 def describe_result(result: Result) -> str:
@@ -90,3 +122,24 @@ def describe_scores(scores: Mapping[str, Any], per_layer: bool = False) -> str:
 def describe_agreement(scores: Mapping[str, Any], unit: str = "node") -> str:
     values = ", ".join(f"{name} {number(scores[key])}" for key, name in _AGREEMENT.items())
     return f"Against the truth, on the {counted(scores['compared'], unit)} with both labels: {values}"
+
+
+def describe_comparison(facts: Table) -> str:
+    measures = [name for name in _FORMATS if name in facts]
+    words = [name for name in ("k", "features") if name in facts]
+    rows, notes, most = [], [], facts["runs"].max()
+    for at, (method, runs, note) in enumerate(zip(facts["method"], facts["runs"], facts["note"], strict=True)):
+        if runs:
+            rows.append((method, *(_cell(facts, name, at) for name in measures), *(facts[name][at] for name in words)))
+        if note:
+            got = f"only {counted(runs, 'run')}" if runs else "no result"
+            notes.append(f"{method}, {got}: {note}")
+    header = "method", *(_AGREEMENT.get(name, name) for name in measures), *words
+    lines = table("<" + ">" * len(measures) + "<" * len(words), header, rows) if rows else []
+    spread = [f"Means over {most:,} seeds, with the standard deviation in brackets."] if most > 1 else []
+    return paragraphs(*filter(None, [lines, spread + notes]))
+
+
+def _cell(facts: Table, name: str, at: int) -> str:
+    mean, spread, form = facts[name][at], facts[f"{name}_sd"][at], _FORMATS[name]
+    return f"{mean:{form}}" + ("" if np.isnan(spread) else f" ({spread:{form}})")

@@ -25,7 +25,7 @@ from gcfm.methods import METHODS, Method, Options, resolve, run
 from gcfm.readers import read
 from gcfm.readers.feature_files import attach
 from gcfm.readers.label_table import read_labels
-from gcfm.report.comparison_summary import describe_comparison
+from gcfm.report.summary import describe_comparison
 from gcfm.runs import executors
 from gcfm.runs.arguments import checked_options
 

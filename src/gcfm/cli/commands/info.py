@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from gcfm.cli import inputs
 from gcfm.cli.stdout import emit
-from gcfm.report.network_summary import describe_network, network_facts
+from gcfm.report.summary import describe_network, network_facts
 
 ABOUT = "describe a network"
 
