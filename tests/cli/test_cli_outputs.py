@@ -124,7 +124,7 @@ def test_convert_never_replaces_what_may_be_an_input(run, write):
 def test_help_loads_nothing_heavy_and_a_report_needs_no_model(saved, tmp_path):
     code = f"""
 import sys, gcfm.cli
-gcfm.cli._parser().format_help()
+gcfm.cli.program.make_parser().format_help()
 assert not {{"matplotlib", "jinja2", "pyarrow", "xlsxwriter"}} & set(sys.modules)
 assert gcfm.cli.main(["report", {str(saved)!r}, "-o", {str(tmp_path / "a.html")!r}]) == 0
 assert not {{"torch", "matplotlib"}} & set(sys.modules)

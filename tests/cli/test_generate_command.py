@@ -9,7 +9,7 @@ import pytest
 
 import gcfm
 from gcfm.cli import main
-from gcfm.cli.commands.generate import MODELS
+from gcfm.cli.network_commands import MODELS
 
 
 def test_the_files_hold_what_the_library_makes(tmp_path, capsys):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import gcfm
-from gcfm import cli
+from gcfm.cli.program import make_parser
 from gcfm.methods import METHODS, resolve
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -33,14 +33,14 @@ def options(parser):
     return own.union(*map(options, commands(parser).values()))
 
 
-@pytest.mark.parametrize(("name", "parser"), commands(cli._parser()).items(), ids=commands(cli._parser()))
+@pytest.mark.parametrize(("name", "parser"), commands(make_parser()).items(), ids=commands(make_parser()))
 def test_a_command_has_the_options_that_are_listed_and_no_others(name, parser):
     listed, shared = (
         {word for word in words(text) if word.startswith("-")} for text in (SECTIONS[f"gcfm {name}"], SHARED)
     )
     assert options(parser) - listed - shared == set()
     assert listed - options(parser) == set()
-    assert shared - options(cli._parser()) == set()
+    assert shared - options(make_parser()) == set()
 
 
 def test_every_public_name_is_listed():

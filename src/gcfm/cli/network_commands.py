@@ -1,7 +1,8 @@
-"""gcfm generate"""
+"""The commands that describe or write a network: ``info``, ``convert`` and ``generate``."""
 
 from __future__ import annotations
 
+import json
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable
@@ -9,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import gcfm
-from gcfm.cli import outputs
+from gcfm.cli import input_options as inputs
+from gcfm.cli import output_options as outputs
 from gcfm.common.text import counted, paragraphs
 from gcfm.core.multiplex import what_was_read
-from gcfm.writers.formats import NETWORK_FORMATS, format_of
-
-ABOUT = "make a random network with known communities"
+from gcfm.errors import OutputError
+from gcfm.report import summary
+from gcfm.writers.formats import NETWORK_FORMATS
 
 _TRUTH_FORMATS = "csv", "tsv", "parquet", "xlsx"
 
@@ -62,10 +64,52 @@ MODELS = {
 }
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_info(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=_info)
+    inputs.add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _info(args: Namespace) -> None:
+    network = inputs.read(args)
+    text = json.dumps(summary.network_facts(network), indent=2) if args.json else summary.describe_network(network)
+    outputs.emit(f"{text}\n".encode())
+
+
+def add_convert(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=_convert)
+    inputs.add_arguments(parser)
+    about = f"as .{', .'.join(NETWORK_FORMATS)} (.net is Infomap's); may be repeated (default: the last path)"
+    parser.add_argument("-o", "--output", type=Path, action="append", metavar="FILE", help=about)
+    outputs.add_format(parser, NETWORK_FORMATS)
+    parser.add_argument("-q", "--quiet", action="store_true", help="do not say what was read")
+
+
+def _convert(args: Namespace) -> None:
+    paths = args.output or [_implied_output(args)]
+    places = [outputs.Destination(path, NETWORK_FORMATS, args.output_format) for path in paths]
+    outputs.check_all(places, inputs.paths(args))
+    network = inputs.read(args)
+    if not args.quiet:
+        print(paragraphs(what_was_read(network)), file=sys.stderr)
+    for place in places:
+        place.write(network)
+
+
+def _implied_output(args: Namespace) -> Path:
+    """The last of several paths, as in `convert edges.csv edges.mpx`; else standard output."""
+    if len(args.input) == 1 or args.output_format:
+        return outputs.STDOUT
+    if Path(args.input[-1]).exists():
+        raise OutputError(f"{args.input[-1]} exists, so it may be a layer to read; name the output with -o")
+    return Path(args.input.pop())
+
+
+def add_generate(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=_generate)
     models = parser.add_subparsers(dest="model", metavar="MODEL", required=True)
-    for model, (summary, arguments) in MODELS.items():
-        sub = models.add_parser(model, help=summary, description=f"Make a network from {summary}.")
+    for model, (title, arguments) in MODELS.items():
+        sub = models.add_parser(model, help=title, description=f"Make a network from {title}.")
         for name, (flags, kind, about) in arguments.items():
             how: dict[str, Any] = {"type": kind, "metavar": "N" if kind is int else "X"}
             how = {"action": "store_true"} if kind is bool else how
@@ -81,12 +125,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         group.add_argument("-q", "--quiet", action="store_true", help="print no summary")
 
 
-def run(args: Namespace) -> None:
-    places = {"network": outputs.Destination(args.output, format_of(args.output, NETWORK_FORMATS, args.output_format))}
+def _generate(args: Namespace) -> None:
+    places = {"network": outputs.Destination(args.output, NETWORK_FORMATS, args.output_format)}
     for what, path in ("truth", args.truth or _beside(args.output)), ("truth by layer", args.layer_truth):
         if path:
-            places[what] = outputs.Destination(path, format_of(path, _TRUTH_FORMATS))
-    outputs.check_all(list(places.values()), [])
+            places[what] = outputs.Destination(path, _TRUTH_FORMATS)
+    outputs.check_all(places.values(), [])
 
     given = {name: value for name, value in vars(args).items() if name in MODELS[args.model][1]}
     made = getattr(gcfm.generators, args.model)(**given)

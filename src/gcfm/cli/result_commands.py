@@ -1,8 +1,9 @@
-"""gcfm score"""
+"""The commands on communities that were found earlier: ``report`` and ``score``."""
 
 from __future__ import annotations
 
 import json
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
@@ -10,29 +11,57 @@ from typing import Any
 import numpy as np
 
 import gcfm
-from gcfm.cli import inputs, running
-from gcfm.cli.stdout import emit
+from gcfm.cli import input_options as inputs
+from gcfm.cli import output_options as outputs
+from gcfm.errors import OutputError
 from gcfm.report import summary
+from gcfm.writers.formats import RESULT_FORMATS
 
-ABOUT = "measure any partition of a network"
+
+def add_report(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=_report)
+    parser.add_argument("saved", type=Path, metavar="SAVED", help="a file from gcfm detect -o NAME.gcfm")
+    parser.add_argument("--level", type=int, metavar="K", help="take the hierarchy's level of K communities")
+    outputs.add_arguments(parser, default="the page, as NAME.html beside SAVED")
+    parser.add_argument("-q", "--quiet", action="store_true", help="print no summary")
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def _report(args: Namespace) -> None:
+    asked = outputs.requested(args)
+    places = asked or [_page_beside(args.saved)]
+    outputs.check_all(places, [args.saved])
+    result = gcfm.load(args.saved)
+    if args.level is not None:
+        result = result.at_level(args.level)
+    outputs.write_all(places, result)
+    if not args.quiet:
+        where = "" if asked else f"\n\nThe page is {places[0].path}"
+        print(summary.describe_result(result) + where, file=sys.stderr)
+
+
+def _page_beside(saved: Path) -> outputs.Destination:
+    page = saved.parent / f"{saved.stem}.html"
+    if page.exists():
+        raise OutputError(f"{page} exists; to replace it or to write elsewhere, name the page with -o")
+    return outputs.Destination(page, RESULT_FORMATS)
+
+
+def add_score(parser: ArgumentParser) -> None:
+    parser.set_defaults(run=_score)
     inputs.add_arguments(parser)
     parser.add_argument("partition", type=Path, metavar="PARTITION", help="CSV with the columns node and community")
     about = "the partition also has the column layer, and gives a node a community in each"
     parser.add_argument("--per-layer", action="store_true", help=about)
     about = "of modularity: one for all layers, or one each, such as 1,0.5,2 or work=2 (default: 1)"
     parser.add_argument("--resolution", type=_resolution, default=1.0, metavar="R", help=about)
-    parser.add_argument(
-        "--coupling", type=float, default=0.0, help="between a node's copies in the layers (default: 0)"
-    )
+    about = "between a node's copies in the layers (default: 0)"
+    parser.add_argument("--coupling", type=float, default=0.0, help=about)
     parser.add_argument("--ordinal", action="store_true", help="couple each layer only to the next, as for time steps")
     inputs.add_truth(parser)
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def run(args: Namespace) -> None:
+def _score(args: Namespace) -> None:
     network = inputs.read(args)
     partition: Any
     if args.per_layer:
@@ -55,9 +84,10 @@ def run(args: Namespace) -> None:
     }
     if args.truth:
         scores |= gcfm.agreement(inputs.labels(args, args.truth, network)[0][nodes], labels)
-    emit(f"{json.dumps(scores, indent=2) if args.json else summary.describe_scores(scores, args.per_layer)}\n".encode())
+    text = json.dumps(scores, indent=2) if args.json else summary.describe_scores(scores, args.per_layer)
+    outputs.emit(f"{text}\n".encode())
 
 
 def _resolution(text: str) -> float | list[float] | dict[str, float]:
-    values = running.by_layer(text)
+    values = inputs.by_layer(text)
     return values[0] if isinstance(values, list) and len(values) == 1 else values

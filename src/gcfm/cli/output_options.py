@@ -1,18 +1,17 @@
-"""The options that say where a result goes."""
+"""The options that say where a result goes, and the writing of it."""
 
 from __future__ import annotations
 
 import io
+import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 import numpy as np
 
-from gcfm.cli.stdout import emit
 from gcfm.common.files import check_writable
 from gcfm.common.tables import named
 from gcfm.common.text import printable
@@ -55,13 +54,14 @@ _TABLES: dict[str, Callable[[Result], Mapping[str, Any]]] = {
 }
 
 
-@dataclass(frozen=True)
 class Destination:
-    """A file or standard output, with its format. `table` names the part of a result that goes there, if not all."""
+    """A file or standard output. Its format is one of the `known`: the one that is named, or that of its extension.
 
-    path: Path
-    format: str
-    table: str | None = None
+    `table` names the part of a result that goes there, if not all.
+    """
+
+    def __init__(self, path: Path, known: Sequence[str], format: str | None = None, table: str | None = None) -> None:
+        self.path, self.format, self.table = path, format_of(path, known, format), table
 
     def write(self, content: Content) -> None:
         """Write, and say on standard error what the format did not keep."""
@@ -90,36 +90,25 @@ def add_format(parser: _ActionsContainer, known: Sequence[str]) -> None:
 def requested(args: Namespace) -> list[Destination]:
     paths = args.output or ([STDOUT] if args.output_format else [])
     return [
-        *(Destination(path, format_of(path, RESULT_FORMATS, args.output_format)) for path in paths),
-        *(Destination(path, format_of(path, TABLE_FORMATS), name) for name, path in args.table or []),
-        *([Destination(args.report, format_of(args.report, RESULT_FORMATS, "html"))] if args.report else []),
+        *(Destination(path, RESULT_FORMATS, args.output_format) for path in paths),
+        *(Destination(path, TABLE_FORMATS, table=name) for name, path in args.table or []),
+        *([Destination(args.report, RESULT_FORMATS, "html")] if args.report else []),
     ]
 
 
-def destinations(args: Namespace) -> list[Destination]:
-    """Without -o, standard output gets the result, unless something else was sent there."""
-    places = requested(args)
-    is_settled = args.output or any(place.path == STDOUT for place in places)
-    return places if is_settled else [Destination(STDOUT, "csv"), *places]
-
-
-def check(args: Namespace, inputs: Sequence[Path]) -> None:
-    """Refuse, before the work starts, what could not be written."""
-    check_all(destinations(args), inputs)
-
-
-def check_network(args: Namespace, network: Multiplex) -> None:
+def check_network(places: Sequence[Destination], network: Multiplex) -> None:
     """Refuse, before the detection starts, a format that could not hold this network's result."""
     from gcfm.writers import contents
 
-    for place in destinations(args):
+    for place in places:
         try:
             contents.check_network(network, place.format)
         except OutputError as error:
             raise OutputError(f"cannot write {place.path}: {error}") from None
 
 
-def check_all(places: Sequence[Destination], inputs: Sequence[Path]) -> None:
+def check_all(places: Iterable[Destination], inputs: Sequence[Path]) -> None:
+    """Refuse, before the work starts, what could not be written."""
     seen = set()
     for place in places:
         if place.path != STDOUT:
@@ -129,10 +118,6 @@ def check_all(places: Sequence[Destination], inputs: Sequence[Path]) -> None:
         if (resolved := place.path.resolve()) in seen:
             raise OutputError(f"two outputs would go to {'standard output' if place.path == STDOUT else place.path}")
         seen.add(resolved)
-
-
-def write(args: Namespace, result: Result) -> None:
-    write_all(destinations(args), result)
 
 
 def write_all(places: Sequence[Destination], result: Result) -> None:
@@ -145,6 +130,18 @@ def write_all(places: Sequence[Destination], result: Result) -> None:
             failures.append(str(error))
     if failures:
         raise OutputError("; ".join(failures))
+
+
+def emit(content: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python flushes again at exit, and would print the same failure as a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise OutputError(f"cannot write to standard output: {error.strerror}") from None
 
 
 def _table(text: str) -> tuple[str, Path]:

@@ -1,1 +1,0 @@
-"""One module per command, each with `ABOUT`, `add_arguments(parser)` and `run(args)`."""

@@ -1,0 +1,98 @@
+"""The options that say what to read and how: the network, and the tables beside it."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import gcfm
+from gcfm.core.features import Features
+from gcfm.readers.feature_files import attach
+from gcfm.readers.options import FORMATS, Options
+
+if TYPE_CHECKING:
+    from gcfm.readers.files import File
+
+# The keywords of `gcfm.read`, under which the parser keeps their options.
+_KEYWORDS = "directed nodes source target layer weight columns layers format encoding decimal"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    about = "a network in any format, a folder, or one file per layer; - is standard input"
+    parser.add_argument("input", nargs="+", type=Path, metavar="INPUT", help=about)
+    group = parser.add_argument_group("reading the input", "Most files need none of these.")
+    way = group.add_mutually_exclusive_group()
+    way.add_argument("--directed", action="store_const", const=True, help="read rows as arcs")
+    way.add_argument("--undirected", action="store_const", const=False, dest="directed", help="ignore direction")
+    for role in "source", "target", "layer":
+        group.add_argument(f"--{role}", metavar="NAME", help=f"the column of each edge's {role}")
+    weights = group.add_mutually_exclusive_group()
+    weights.add_argument("--weight", metavar="NAME", help="the column of each edge's weight")
+    weights.add_argument("--unweighted", action="store_const", const=False, dest="weight", help="let every row weigh 1")
+    group.add_argument("--columns", metavar="A,B", help="their order, such as layer,source,target,weight; _ skips one")
+    about = "the layers to keep; or the columns, sheets or variables that are layers"
+    group.add_argument("--layers", metavar="A,B", help=about)
+    about = "a table that adds nodes without edges, and attributes"
+    group.add_argument("--nodes", type=Path, metavar="FILE", help=about)
+    about = f"{', '.join(FORMATS)} (default: by contents)"
+    group.add_argument("--format", choices=FORMATS, metavar="F", help=about)
+    group.add_argument("--encoding", metavar="E", help="if not UTF-8, UTF-16 or Windows-1252")
+    group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, if it is ambiguous")
+
+
+def add_features(parser: ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    about = "node attributes: a table keyed by node, or a .npz, .npy or .mtx matrix with a row for each node"
+    source.add_argument("--features", type=Path, metavar="FILE", help=about)
+    about = "use these attributes of the input as features, such as role,age (gcfm info lists them)"
+    source.add_argument("--attributes", metavar="NAMES", help=about)
+
+
+def add_truth(parser: ArgumentParser) -> None:
+    about = "table of node and label, or an attribute of the input; adds NMI, AMI, ARI and purity"
+    parser.add_argument("--truth", type=Path, metavar="FILE", help=about)
+
+
+def by_layer(text: str) -> list[float] | dict[str, float]:
+    """The type of an option that takes a number for each layer, in order or by name."""
+    items = [item.rpartition("=") for item in text.split(",")]
+    try:
+        if all(equals for _, equals, _ in items):
+            return {name.strip(): float(value) for name, _, value in items}
+        return [float(item) for item in text.split(",")]
+    except ValueError:
+        raise ArgumentTypeError(f"expected numbers such as 1,0.5,0 or work=2,email=0, not {text!r}") from None
+
+
+def paths(args: Namespace) -> list[Path]:
+    """The files that the command reads, which no output may replace."""
+    from gcfm.readers.paths import files_used
+
+    beside = (getattr(args, name, None) for name in ("nodes", "features", "truth", "fixed"))
+    return [*files_used(args.input), *filter(None, beside)]
+
+
+def read(args: Namespace) -> gcfm.Multiplex:
+    return gcfm.read(args.input, **{name: getattr(args, name) for name in _KEYWORDS.split()})
+
+
+def read_with_features(args: Namespace) -> tuple[gcfm.Multiplex, Features | None]:
+    """The network with any nodes that the features add, and the value for `features=`."""
+    given = args.features if args.attributes is None else [name.strip() for name in args.attributes.split(",")]
+    return attach(read(args), given, Options(encoding=args.encoding, decimal=args.decimal))
+
+
+def side_file(args: Namespace, path: Path | None) -> File | None:
+    """A table beside the network, which shares its encoding."""
+    from gcfm.readers.files import File
+
+    return None if path is None else File(path, args.encoding)
+
+
+def labels(args: Namespace, path: Path, network: gcfm.Multiplex) -> tuple[Any, list[Any]]:
+    """Each node's label, and the names in the file that are not in the network. An attribute's name will do too."""
+    from gcfm.readers.label_table import read_labels
+
+    is_attribute = str(path) in network.attributes and not path.is_file()
+    return read_labels(network.attributes[str(path)] if is_attribute else side_file(args, path), network.nodes)
