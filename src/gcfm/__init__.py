@@ -1,33 +1,13 @@
 """Community detection in multiplex networks with a graph convolutional fusion model.
 
-Importing this package loads neither PyTorch nor numba; `detect` does, on its first call.
+Each name is imported when it is first used. So importing this package loads no library, and the command line can answer
+Ctrl-C from its first moment.
 """
 
 from typing import TYPE_CHECKING
 
-from gcfm import baselines, methods
 from gcfm.common.optional import lazy
-from gcfm.core.hierarchy import Hierarchy
-from gcfm.core.multiplex import Layer, Multiplex
-from gcfm.core.partition import Stability
-from gcfm.errors import GcfmError, InputError, MissingPackageError, OutputError, WorkerError
-from gcfm.example import example_path
-from gcfm.measures import (
-    agreement,
-    ami,
-    ari,
-    encoding_bound,
-    encoding_distance,
-    layer_modularity,
-    modularity,
-    nmi,
-    purity,
-)
-from gcfm.readers import read
-from gcfm.result import Result, load
-from gcfm.runs.detection import detect
 from gcfm.version import __version__
-from gcfm.writers import OutputWarning, write, write_report
 
 __all__ = [
     "Comparison",
@@ -68,9 +48,42 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from gcfm import diagnostics, generators, model, plot
+    from gcfm import baselines, diagnostics, generators, methods, model, plot
+    from gcfm.core.hierarchy import Hierarchy
+    from gcfm.core.multiplex import Layer, Multiplex
+    from gcfm.core.partition import Stability
+    from gcfm.errors import GcfmError, InputError, MissingPackageError, OutputError, WorkerError
+    from gcfm.example import example_path
+    from gcfm.measures import (
+        agreement,
+        ami,
+        ari,
+        encoding_bound,
+        encoding_distance,
+        layer_modularity,
+        modularity,
+        nmi,
+        purity,
+    )
+    from gcfm.readers import read
+    from gcfm.result import Result, load
     from gcfm.runs.comparison import Comparison, compare
+    from gcfm.runs.detection import detect
+    from gcfm.writers import OutputWarning, write, write_report
 else:  # out of a type checker's sight, or it would accept any name
-    _SUBPACKAGES = dict.fromkeys(["diagnostics", "generators", "model", "plot"], "")
-    __getattr__ = lazy(__name__, Comparison="runs.comparison", compare="runs.comparison", **_SUBPACKAGES)
+    _HOMES = {
+        "": "baselines diagnostics generators methods model plot",
+        "core.hierarchy": "Hierarchy",
+        "core.multiplex": "Layer Multiplex",
+        "core.partition": "Stability",
+        "errors": "GcfmError InputError MissingPackageError OutputError WorkerError",
+        "example": "example_path",
+        "measures": "agreement ami ari encoding_bound encoding_distance layer_modularity modularity nmi purity",
+        "readers": "read",
+        "result": "Result load",
+        "runs.comparison": "Comparison compare",
+        "runs.detection": "detect",
+        "writers": "OutputWarning write write_report",
+    }
+    __getattr__ = lazy(__name__, **{name: home for home, names in _HOMES.items() for name in names.split()})
     __dir__ = __all__.copy
