@@ -62,7 +62,7 @@ def test_a_method_that_fails_crashes_or_lacks_k_loses_no_other(tmp_path):
     assert found.runs["modularity"][0] == found.runs["modularity"][6]
 
 
-@pytest.mark.parametrize(("deaths", "finished"), [(1, 2), (2, 0)])
+@pytest.mark.parametrize(("deaths", "finished"), [(1, 2), (99, 0)])
 def test_the_runs_are_given_up_only_if_no_worker_starts(tmp_path, deaths, finished):
     found = gcfm.compare(NETWORK, Fragile(tmp_path / "diary", deaths=deaths), seeds=2, executor=2)
     assert found.table["runs"].tolist() == [finished]

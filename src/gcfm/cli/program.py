@@ -12,6 +12,7 @@ from gcfm.cli.network_commands import add_convert, add_generate, add_info
 from gcfm.cli.result_commands import add_report, add_score
 from gcfm.common.progress import plain_signals
 from gcfm.common.text import clipped, printable
+from gcfm.compute import memory
 from gcfm.errors import GcfmError
 from gcfm.version import __version__
 
@@ -45,24 +46,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("gcfm: interrupted", file=sys.stderr)
         return 130
     except (ImportError, OSError, RuntimeError) as error:  # how libraries say that they cannot load or start a thread
-        if (limit := _address_space()) is None:
+        if (limit := memory.address_space()) is None:
             raise
         reason = clipped(str(error).partition("\n")[0], 120)
-        print(
-            f"gcfm: error: {reason}; the limit of {limit / 2**30:.1f} GiB (ulimit -v) may be too low", file=sys.stderr
-        )
+        print(f"gcfm: error: {reason}; the limit of {memory.amount(limit)} (ulimit -v) may be too low", file=sys.stderr)
         return 1
     return 0
-
-
-def _address_space() -> int | None:
-    """The bytes that this process may map, if they are limited."""
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
-    return None if limit == resource.RLIM_INFINITY else limit
 
 
 class _Parser(argparse.ArgumentParser):

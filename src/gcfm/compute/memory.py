@@ -1,47 +1,45 @@
-"""How much memory the default method needs, and how much there is."""
+"""How much memory there is."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-from gcfm.common.text import counted
-from gcfm.core.multiplex import Multiplex
-from gcfm.errors import GcfmError
-
-# Bytes at the peak, beyond the network itself: for an edge; for a node; and for each dimension of a node's encoding and
-# of its convolutions in a layer. Fitted to runs with 0.1 to 1 million nodes, and 2 to 20 million edges.
-_EDGE, _NODE, _NODE_DIMENSION, _COPY_DIMENSION = 100, 400, 12, 2
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
-
-
-def needed(network: Multiplex, width: int = 64, depth: int = 2) -> int:
-    """Bytes for one run of the default method."""
-    copies = sum(min(network.n_nodes, 2 * layer.n_edges) for layer in network.layers)
-    nodes = min(network.n_nodes, copies)
-    dimensions = min(width, nodes) * (_NODE_DIMENSION * nodes + _COPY_DIMENSION * depth * copies)
-    return _EDGE * network.n_edges + _NODE * network.n_nodes + dimensions
+_OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def available() -> int:
-    """Bytes that this process can still take, under the limits of the machine, its container and its shell."""
-    process = psutil.Process()
-    room = [psutil.virtual_memory().available]
-    if _CONTAINER_LIMIT.exists() and (limit := _CONTAINER_LIMIT.read_text().strip()).isdecimal():
-        room.append(int(limit) - process.memory_info().rss)
-    if hasattr(process, "rlimit") and (most := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
-        room.append(most - process.memory_info().vms)
+    """Bytes that this process can still take, under the limits of the machine, its container or job, and its shell."""
+    used = psutil.Process().memory_info()
+    room = [psutil.virtual_memory().available, *(limit - used.rss for limit in _cgroup_limits())]
+    if (limit := address_space()) is not None:
+        room.append(limit - used.vms)
     return max(min(room), 0)
 
 
-def check(network: Multiplex, width: int, depth: int) -> None:
-    """Refuse a run that cannot fit."""
-    wanted, room = needed(network, width, depth), available()
-    if wanted > room:
-        size = f"{counted(network.n_nodes, 'node')} and {counted(network.n_edges, 'edge')}"
-        narrow = needed(network, max(width // 4, 1), depth) / 2**30
-        raise GcfmError(
-            f"{size} need about {wanted / 2**30:.1f} GiB of memory, and {room / 2**30:.1f} GiB is free. Free some, "
-            f"keep fewer layers (--layers), or use GCFM(width={max(width // 4, 1)}), which needs {narrow:.1f} GiB"
-        )
+def address_space() -> int | None:
+    """The bytes that this process may map, if ``ulimit -v`` limits them."""
+    if not hasattr(psutil, "RLIMIT_AS"):
+        return None
+    limit = psutil.Process().rlimit(psutil.RLIMIT_AS)[0]
+    return None if limit == psutil.RLIM_INFINITY else limit
+
+
+def amount(size: float) -> str:
+    """A number of bytes in a unit that does not round it away."""
+    unit, power = ("GiB", 30) if size >= 2**30 else ("MiB", 20) if size >= 2**20 else ("KiB", 10)
+    return f"{size / 2**power:,.1f} {unit}"
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """Those of this process's control group and of each above it. Slurm sets its limit on the job, above the task."""
+    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
+        _, controllers, path = line.split(":", 2)  # version 2 names no controllers
+        if not controllers or "memory" in controllers.split(","):
+            group, name = Path(path.lstrip("/")), "memory.limit_in_bytes" if controllers else "memory.max"
+            for folder in group, *group.parents:
+                with suppress(OSError, ValueError):  # a container hides some folders, and no limit reads "max"
+                    yield int((_CGROUPS / controllers / folder / name).read_text())

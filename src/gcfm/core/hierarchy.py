@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.core.memberships import among
+from gcfm.core.memberships import among, likeliest
 from gcfm.errors import InputError
 
 
@@ -74,3 +74,57 @@ class Hierarchy:
 
     def __repr__(self) -> str:
         return f"Hierarchy({self.n_communities[-1]:,} to {self.n_communities[0]:,} communities)"
+
+
+def with_level(hierarchy: Hierarchy, labels: NDArray[np.intp], membership: sp.csr_array) -> Hierarchy:
+    """The hierarchy with these communities in place of its level that has as many.
+
+    Each takes over the leaves of the community that it overlaps most, and the joins keep their order and their figures.
+    """
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    k, placed = membership.shape[1], np.flatnonzero(labels >= 0)
+    groups, own = hierarchy.groups(k), _indicator(labels[placed], k)
+    overlap = sp.csr_array((hierarchy.membership[placed] @ _indicator(groups, k)).T @ own)
+    # Further columns let a community go without a partner. It then gets one of those that are left over.
+    partner = min_weight_full_bipartite_matching(sp.hstack([overlap, sp.eye_array(k) / 2], "csr"), maximize=True)[1]
+    partner[partner >= k] = np.setdiff1d(np.arange(k), partner)
+    parent, fine = partner[groups], hierarchy.membership[placed]
+
+    leaf = np.full(len(labels), -1, np.int32)
+    kept, leaf[placed] = np.unique(likeliest(_shared_out(own, fine, parent)), return_inverse=True)
+    shares = among(len(labels), placed, _shared_out(membership[placed], fine[:, kept], parent[kept]))
+    steps, joins = _joins_among(kept, hierarchy)
+    figures = hierarchy.resolution[steps], hierarchy.margin[steps], hierarchy.modularity[np.append(0, steps + 1)]
+    return Hierarchy(leaf, shares, joins, *figures)
+
+
+def _indicator(labels: NDArray, k: int) -> sp.csr_array:
+    return sp.csr_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)), (len(labels), k))
+
+
+def _shared_out(coarse: sp.csr_array, fine: sp.csr_array, parent: NDArray) -> sp.csr_array:
+    """Divide each node's membership of a community among its leaves as `fine` does, or else give it to the largest."""
+    into = _indicator(parent, coarse.shape[1])
+    largest = likeliest(sp.csr_array(into.T.multiply(1 + fine.sum(0))))
+    fine = fine + 1e-6 * coarse.sign() @ _indicator(largest, len(parent))
+    scale = sp.csr_array(coarse.multiply((fine @ into).power(-1)))
+    fine.data *= scale[fine.tocoo().row, parent[fine.indices]]
+    fine.eliminate_zeros()
+    return fine
+
+
+def _joins_among(kept: NDArray, hierarchy: Hierarchy) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+    """The steps that still join two communities when only these leaves are left, and their joins, renumbered."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    sets, found = DisjointSet(range(hierarchy.membership.shape[1])), []
+    held = {leaf: at for at, leaf in enumerate(kept.tolist())}  # one of those leaves for each set that has any
+    for step, (a, b) in enumerate(hierarchy.joins.tolist()):
+        ends = held.pop(sets[a], -1), held.pop(sets[b], -1)
+        sets.merge(a, b)
+        held[sets[a]] = max(ends)
+        if min(ends) >= 0:
+            found.append((step, *ends))
+    table = np.array(found, np.int32).reshape(-1, 3)
+    return table[:, 0].astype(np.intp), table[:, 1:]

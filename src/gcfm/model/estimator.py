@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from gcfm.blockmodel.edges import prepare
 from gcfm.common.checks import whole_number
-from gcfm.compute import memory
 from gcfm.compute.neural import find_device
 from gcfm.compute.parallel import on_compile, thread_budget
+from gcfm.core import footprint
 from gcfm.core.multiplex import Multiplex
 from gcfm.methods import OPTIONAL, Options
 from gcfm.model.attributes import Attributes
@@ -67,7 +67,7 @@ class GCFM(Architecture):
     def run(self, network: Multiplex, options: Options) -> Result:
         """Find the communities of a network, with options that `gcfm.detect` has checked against it."""
         device = find_device(options.device)
-        memory.check(network, self.width, self.depth)
+        footprint.check(network, self.width, self.depth)
         with thread_budget(options.threads), on_compile(options.report):
             torch.set_num_threads(1)  # the work is spread in blocks instead: see `gcfm.compute.parallel.each`
             options.report("Encoding the layers", 0.0)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Mapping
-from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from multiprocessing import current_process
@@ -27,7 +26,7 @@ from gcfm.readers.feature_files import attach
 from gcfm.readers.label_table import read_labels
 from gcfm.report.summary import describe_comparison
 from gcfm.runs import executors
-from gcfm.runs.arguments import checked_options
+from gcfm.runs.detection import checked_options
 
 _AGREEMENT = "nmi", "ami", "ari", "purity"
 
@@ -37,7 +36,9 @@ _warm: set[tuple[UUID, str]] = set()
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """Print it to read it. Both tables are dicts of columns, which pandas, Polars and `gcfm.write` take.
+    """What `compare` returns. Print it to read it.
+
+    Both tables are dicts of columns, which pandas, Polars and `gcfm.write` take.
 
     Attributes
     ----------
@@ -46,6 +47,12 @@ class Comparison:
         that ends in ``_sd`` its standard deviation; where its `k` came from; and a `note` on what went wrong.
     runs
         A row for each method and seed, with NaN where the run failed.
+
+    Examples
+    --------
+    >>> import gcfm
+    >>> gcfm.compare(gcfm.example_path(), ["mdlpa"], seeds=2).runs["seed"].tolist()
+    [0, 1]
     """
 
     table: Table
@@ -81,10 +88,12 @@ def compare(
     """Run several methods on a network, and measure their communities and their time.
 
     Runs take place in other processes, so a method that fails or crashes costs only its own row. Each is timed on one
-    thread, after the method has been loaded and compiled. The arguments not listed here are those of `gcfm.detect`.
+    thread, after the method has been loaded and compiled.
 
     Parameters
     ----------
+    network, executor, threads, device, progress
+        As for `gcfm.detect`.
     methods
         Names, or methods with other settings; in a mapping, its keys name the rows. By default, all of `METHODS`.
     truth
@@ -99,10 +108,26 @@ def compare(
     seeds, seed
         Each method runs this many times, with seeds that count up from that one.
 
+    Returns
+    -------
+    Comparison
+        A table with a row for each method, and one with a row for each run.
+
     Raises
     ------
-    Interrupted
-        On Ctrl-C, with the runs that had finished.
+    InputError
+        If the network or an option cannot be used. An error in a method becomes a note in its row.
+    WorkerError
+        If the cluster cannot be reached.
+    KeyboardInterrupt
+        On Ctrl-C. Its attribute `comparison` holds the runs that had finished.
+
+    Examples
+    --------
+    >>> import gcfm
+    >>> office = gcfm.example_path()
+    >>> gcfm.compare(office, ["genlouvain"], truth=office.with_name("teams.csv")).table["ami"].round(1).tolist()
+    [1.0]
     """
     network, chosen = read(network), _named(methods)
     known = None if truth is None else _known(network, truth)
@@ -136,8 +161,8 @@ def compare(
         suppress(KeyboardInterrupt),
         closing(executors.completed(work, len(trials), executor, network, options, here)) as done,
     ):
-        for number, future in done:
-            rows[number] = _row(future, known, "from the truth" if k_from_truth else "given")
+        for number, outcome in done:
+            rows[number] = _row(outcome, known, "from the truth" if k_from_truth else "given")
             options.report(f"{len(rows):,} of {len(trials):,} runs done", len(rows) / len(trials))
 
     measures = [*(_AGREEMENT if known is not None else ()), "modularity", "communities", "seconds"]
@@ -206,10 +231,9 @@ def _warm_up(method: Method, options: Options) -> None:
         run(network, method, replace(small, threads=options.threads))
 
 
-def _row(future: Future[dict[str, Any]], known: NDArray | None, source: str) -> dict[str, Any]:
-    if (error := future.exception()) is not None:
-        return {"note": str(error) if isinstance(error, GcfmError) else f"{type(error).__name__}: {error}"}
-    row = future.result()
+def _row(row: dict[str, Any] | BaseException, known: NDArray | None, source: str) -> dict[str, Any]:
+    if isinstance(row, BaseException):
+        return {"note": str(row) if isinstance(row, GcfmError) else f"{type(row).__name__}: {row}"}
     labels = row.pop("labels")
     row["k"] = "chosen" if row["k"] is None else source
     return row if known is None else row | agreement(known, labels)

@@ -15,6 +15,7 @@ import scipy.sparse as sp
 from gcfm.clustering import voting
 from gcfm.clustering.groups import Labels
 from gcfm.common.progress import COMPILING
+from gcfm.core.hierarchy import with_level
 from gcfm.core.memberships import siding_with
 from gcfm.core.multiplex import Multiplex
 from gcfm.core.partition import Stability
@@ -37,8 +38,10 @@ def consensus(network: Multiplex, method: Method, options: Options, runs: int, e
     here = replace(work, options=replace(work.options, report=report))
     with TemporaryFile() as file, closing(executors.completed(work, runs, executor, network, options, here)) as done:
         kept = _Shelf(file)
-        for number, future in done:
-            kept.put(number, future.result())
+        for number, outcome in done:
+            if isinstance(outcome, BaseException):
+                raise outcome
+            kept.put(number, outcome)
             options.report(f"{len(kept.labels):,} of {runs:,} runs done", 0.95 * len(kept.labels) / runs)
         options.report("Combining the runs", 0.95)
         return _combined(network, options, kept, seeds)
@@ -114,9 +117,10 @@ def _combined(network: Multiplex, options: Options, kept: _Shelf, seeds: range) 
         method=typical.method,
         seed=options.seed,
         settings={**typical.settings, "runs": len(seeds)},
-        hierarchy=typical.hierarchy if alike.any() else None,
         feature_weight=float(np.mean(shares)) if shares else None,
     )
+    if alike.any() and typical.hierarchy and result.n_communities in typical.hierarchy.n_communities:
+        result = replace(result, hierarchy=with_level(typical.hierarchy, result.labels, result.membership))
     return replace(result, stability=_stability(result, runs, seeds, sizes, agreement))
 
 

@@ -1,30 +1,23 @@
+"""Wherever the runs take place, they give the same result."""
+
 import os
+import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import psutil
 import pytest
 import stand_ins
-from hypothesis import given
-from hypothesis import strategies as st
-from planted import planted
 from results import planted_result
-from stand_ins import Broken, Guessing, Scripted
+from stand_ins import Broken, Guessing
 
 import gcfm
-from gcfm.cli import main
-from gcfm.methods import Options
 from gcfm.runs import executors
-from gcfm.runs.repetition import consensus
 
 NETWORK = planted_result(120, 2, 4).network
-
-
-def of_rows(rows, **options):
-    network = planted_result(len(rows[0]), 1, 1).network
-    return consensus(network, Scripted(rows), Options(**options), len(rows), 1)
 
 
 def assert_equal_results(a, b):
@@ -36,73 +29,6 @@ def assert_equal_results(a, b):
 @pytest.fixture
 def serial(tmp_path):
     return gcfm.detect(NETWORK, method=Guessing(tmp_path / "serial"), runs=8, executor=1)
-
-
-def test_stability_counts_the_runs_that_agree():
-    usual = np.repeat([0, 1, 2], [10, 8, 6])
-    moved, split, merged = usual.copy(), usual.copy(), usual.clip(max=1)
-    moved[0], split[:4] = 2, 3
-    result = of_rows([usual, 2 - usual, moved, split, merged])
-    assert result.labels.tolist() == usual.tolist()
-    assert result.stability.node == pytest.approx([0.8] + [1] * 17 + [0.8] * 6)
-    assert result.stability.community * 5 == pytest.approx([3 + 0.9 + 0.6, 4 + 8 / 14, 3 + 6 / 7 + 6 / 14])
-    assert result.stability.n_communities.tolist() == [3, 3, 3, 4, 2]
-    assert result.stability.agreement == pytest.approx([1, 1, *(gcfm.ami(usual, x) for x in (moved, split, merged))])
-    assert result.confidence[0] < result.confidence[1]
-    assert result.node_table()["stability"][0] == result.stability.node[0]
-
-
-def test_the_consensus_is_right_where_every_run_is_wrong_somewhere():
-    truth = np.repeat(np.arange(10), 6)
-    result = of_rows([np.where(truth == 2 * r + 1, 2 * r, truth) for r in range(5)])
-    assert gcfm.ari(truth, result.labels) == 1
-    assert (result.stability.n_communities.max(), result.hierarchy) == (9, None)
-
-
-def test_runs_that_agree_on_nothing_do_not_look_stable():
-    result = of_rows(np.random.default_rng(0).integers(0, 8, (8, 800)))
-    assert result.n_communities > 4
-    assert max(result.stability.node.mean(), result.confidence.mean(), result.stability.community.mean()) < 0.5
-
-
-@given(st.integers(0, 999), st.integers(2, 6), st.integers(1, 4), st.sets(st.sampled_from(["k", "size", "fixed"])))
-def test_the_consensus_meets_whatever_each_run_met(seed, k, least, demands):
-    rng, n = np.random.default_rng(seed), 30
-    fixed = np.full(n, -1)
-    fixed[:4] = 0, 0, 1, 1
-    rows = []
-    for _ in range(rng.integers(2, 6)):
-        rest = np.r_[np.repeat(np.arange(k), least), rng.integers(0, 2, n - 5 - k * least)]
-        rows.append(np.r_[rng.permutation(k)[fixed[:4]], rng.permutation(rest), -1])
-    result = of_rows(
-        rows,
-        n_communities=k if "k" in demands else None,
-        min_size=least if "size" in demands else None,
-        fixed=fixed if "fixed" in demands else None,
-    )
-    assert result.n_communities == k or "k" not in demands
-    assert result.sizes.min() >= least or "size" not in demands
-    assert result.labels[0] == result.labels[1] != result.labels[2] == result.labels[3] or "fixed" not in demands
-    assert (result.labels >= 0).tolist() == [True] * (n - 1) + [False]
-    assert result.membership.sum(1)[:-1] == pytest.approx(1)
-
-
-def test_a_consensus_of_the_default_method_keeps_a_hierarchy_and_doubts_the_wrong_nodes():
-    layers, truth = planted("sparse", n=600, k=4)
-    result = gcfm.detect(layers, seed=1, runs=4, executor=1)
-    assert (result.seed, result.stability.seeds, result.settings["runs"]) == (1, (4, 5, 6, 7), 4)
-    assert result.at_level(2).n_communities == 2
-    steady = result.stability.node == 1
-    assert (
-        gcfm.purity(truth[steady], result.labels[steady]) > gcfm.purity(truth[~steady], result.labels[~steady]) + 0.15
-    )
-
-
-def test_the_command_line_shows_the_stability(capsys):
-    assert main(["detect", str(gcfm.example_path()), "--method", "mdlpa", "--runs", "3", "--workers", "1"]) == 0
-    summary = capsys.readouterr().err
-    assert "consensus of 3 runs" in summary
-    assert "confidence  stability" in summary
 
 
 def test_a_short_job_starts_no_process(serial, tmp_path, monkeypatch):
@@ -185,3 +111,53 @@ def test_a_failure_or_the_progress_callback_stops_the_runs(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         gcfm.detect(NETWORK, method=method, runs=50, executor=1, progress=stop)
     assert len(method.processes("ran")) == 2
+
+
+def test_the_run_of_a_local_worker_that_dies_is_repeated(serial, tmp_path):
+    class Doomed(Guessing):
+        def run(self, network, options):
+            if os.getpid() != caller:
+                self.note("ran and died")
+                os.kill(os.getpid(), 9)
+            return super().run(network, options)
+
+    caller, method = os.getpid(), Doomed(tmp_path / "diary", shared=True)
+    assert_equal_results(serial, gcfm.detect(NETWORK, method=method, runs=8, executor=2))
+    assert method.processes("died")
+
+
+def test_a_method_that_cannot_be_sent_runs_in_the_calling_process(serial, tmp_path):
+    class Unsendable(Guessing):
+        def __reduce__(self):
+            raise TypeError("cannot be pickled")
+
+    assert_equal_results(serial, gcfm.detect(NETWORK, method=Unsendable(tmp_path / "diary"), runs=8, executor=2))
+    assert "cannot be pickled" in str(gcfm.compare(NETWORK, Unsendable(tmp_path / "diary"), executor=1))
+
+
+def test_a_worker_that_grows_much_loses_no_run_and_gives_no_warning(tmp_path):
+    class Growing(Guessing):
+        def run(self, network, options):
+            if not hasattr(sys, "ballast"):
+                sys.ballast = np.ones(45_000_000)
+                time.sleep(1.1)  # loky looks at a worker's size once a second
+            return super().run(network, options)
+
+    assert gcfm.compare(NETWORK, Growing(tmp_path / "diary"), seeds=3, executor=1).table["runs"].tolist() == [3]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_ctrl_c_ends_the_workers_in_the_middle_of_a_run(tmp_path):
+    class Endless(Guessing):
+        def run(self, network, options):
+            self.note("ran")
+            os.kill(caller, signal.SIGINT)
+            time.sleep(60)
+            self.note("ran to its end")
+
+    pytest.importorskip("polars")  # it changes how the signal is answered
+    caller, method = os.getpid(), Endless(tmp_path / "diary")
+    with pytest.raises(KeyboardInterrupt):
+        gcfm.compare(NETWORK, method, executor=1)
+    (worker,) = method.processes("ran")
+    assert not psutil.pid_exists(worker)

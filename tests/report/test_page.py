@@ -1,4 +1,4 @@
-"""What the report holds. How it behaves is in test_report_in_browser.py."""
+"""What the report holds. How it behaves is in test_page_in_browser.py."""
 
 import json
 import re

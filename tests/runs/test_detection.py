@@ -199,7 +199,7 @@ def test_a_network_without_edges_is_refused():
 
 def test_a_job_that_cannot_fit_is_refused_with_the_estimate(monkeypatch):
     monkeypatch.setattr(memory, "available", lambda: 1000)
-    with pytest.raises(gcfm.GcfmError, match=r"48 nodes and 661 edges need about 0.0 GiB of memory.*width=16"):
+    with pytest.raises(gcfm.GcfmError, match=r"661 edges need about [1-9][\d.]+ KiB of memory.*width=16"):
         gcfm.detect(gcfm.example_path())
 
 
