@@ -26,7 +26,7 @@ from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError, WorkerError
 from gcfm.methods import Options
 
-# A function of a run's number; and each number with what that function returned or raised.
+# A function of a run's number, which never returns None; and each number with what that function returned or raised.
 Work = Callable[[int], Any]
 FinishedRuns = Generator[tuple[int, Any], None, None]
 
@@ -36,6 +36,8 @@ _LIBRARY_BYTES = 600_000_000
 _ABANDONED = 30  # seconds after which an idle worker leaves, as it must if its parent was killed
 _SENDINGS = 3  # Dask repeats the tasks of a worker that dies, but cannot if the last copy of the network died with it
 _CRASHED = "the process that ran the method crashed or was killed, perhaps for lack of memory"
+
+_work: Work | None = None  # in a worker process
 
 
 def for_each_run(options: Options, executor: Any) -> Options:
@@ -97,23 +99,25 @@ def _on_this_machine(work: Work, count: int, workers: int, here: Work | None, pa
     processes: dict[int, ProcessPoolExecutor] = {}
     over: Future[None] = Future()
 
-    def ask(function: Callable[..., Any], *arguments: Any) -> Any:
+    def ask(*arguments: Any) -> Any:
         if (thread := get_ident()) not in processes:
-            processes[thread] = ProcessPoolExecutor(1, timeout=_ABANDONED, initializer=_receive, initargs=(packed(),))
-        future = processes[thread].submit(function, *arguments)
+            # The parent answers Ctrl-C, and ends its workers.
+            deaf = signal.SIGINT, signal.SIG_IGN
+            processes[thread] = ProcessPoolExecutor(1, timeout=_ABANDONED, initializer=signal.signal, initargs=deaf)
+        future = processes[thread].submit(_in_worker, *arguments)
         wait([future, over], return_when=FIRST_COMPLETED)
         return future.result(0)
 
     def start() -> None:
-        """A thread takes no run until its process is ready, so the job never waits for one to start."""
-        if not wait([over], delays.pop()).done:
-            with suppress(Exception):  # its first run meets the same failure, and reports it
-                ask(_unpack)
+        """While this process can do the runs, a thread takes none until its own process is ready."""
+        if not wait([over], delays.pop()).done and here:
+            with suppress(Exception):  # its first run meets the same failure
+                ask(None, packed())
 
     def run(number: int) -> Any:
         for _ in range(2):
             with suppress(BrokenExecutor):
-                return ask(_call, number)
+                return ask(number, packed()) if (value := ask(number)) is None else value
             del processes[get_ident()]
         raise WorkerError(_CRASHED)
 
@@ -166,19 +170,11 @@ def _outcome(function: Callable[..., Any], *arguments: Any) -> Any:
         return error
 
 
-# In a worker process, this gives the work. It is unpacked in a task, so that a failure to do so reaches the parent.
-_work: Any = None
+def _in_worker(number: int | None, packed: bytes | None = None) -> Any:
+    """Keep the work if it is sent, and do a run if one is named. None says that this process has no work yet.
 
-
-def _receive(packed: bytes) -> None:
+    The work cannot go to the initializer: loky would wait for ever if the process died before it had read it all.
+    """
     global _work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C, and ends its workers
-    _work = cache(lambda: pickle.loads(packed))
-
-
-def _unpack() -> None:
-    _work()
-
-
-def _call(number: int) -> Any:
-    return _work()(number)
+    _work = pickle.loads(packed) if packed else _work
+    return None if _work is None or number is None else _work(number)
