@@ -38,7 +38,7 @@ def test_a_short_job_starts_no_process(serial, tmp_path, monkeypatch):
     assert (set(method.processes("ran")), method.processes("arrived")) == ({os.getpid()}, [])
 
 
-def test_workers_join_a_long_job_get_the_network_once_and_leave(serial, tmp_path, monkeypatch):
+def test_workers_join_a_long_job_unpack_the_network_once_and_leave(serial, tmp_path, monkeypatch):
     monkeypatch.setattr(executors, "_PATIENCE", 0.01)
     monkeypatch.setattr(executors, "_LIBRARY_BYTES", 1)
     method = Guessing(tmp_path / "diary", shared=True)
@@ -143,7 +143,9 @@ def test_a_worker_that_grows_much_loses_no_run_and_gives_no_warning(tmp_path):
                 time.sleep(1.1)  # loky looks at a worker's size once a second
             return super().run(network, options)
 
-    assert gcfm.compare(NETWORK, Growing(tmp_path / "diary"), seeds=3, executor=1).table["runs"].tolist() == [3]
+    methods = {"small": Guessing(tmp_path / "small"), "growing": Growing(tmp_path / "diary")}
+    assert gcfm.compare(NETWORK, methods, seeds=4, executor=1).table["runs"].tolist() == [4, 4]
+    assert len(set(methods["growing"].processes("ran"))) <= 2  # it is not replaced after every run
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -161,3 +163,14 @@ def test_ctrl_c_ends_the_workers_in_the_middle_of_a_run(tmp_path):
         gcfm.compare(NETWORK, method, executor=1)
     (worker,) = method.processes("ran")
     assert not psutil.pid_exists(worker)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_worker_ignores_ctrl_c_even_while_it_starts(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\nif '--process-name' in sys.orig_argv: os.kill(os.getpid(), 2)\n"
+    )
+    path = os.pathsep.join([str(tmp_path), *sys.path])
+    command = [sys.executable, "-m", "gcfm", "compare", gcfm.example_path(), "--methods", "mdlpa", "--seeds", "1"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

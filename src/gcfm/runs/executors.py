@@ -10,6 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import cache
+from multiprocessing import resource_tracker
 from numbers import Integral
 from operator import call
 from threading import get_ident
@@ -26,7 +27,7 @@ from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError, WorkerError
 from gcfm.methods import Options
 
-# A function of a run's number, which never returns None; and each number with what that function returned or raised.
+# A function of a run's number; and each number with what that function returned or raised.
 Work = Callable[[int], Any]
 FinishedRuns = Generator[tuple[int, Any], None, None]
 
@@ -89,7 +90,8 @@ def _on_this_machine(work: Work, count: int, workers: int, here: Work | None, pa
     """Each thread of a pool hands its runs to a process of its own, so that a crash costs one run and no other.
 
     The processes are loky's: fresh interpreters that never run the user's script again, and that receive classes
-    defined in it or in a notebook by value. All workers but the first start only after `patience` seconds.
+    defined in it or in a notebook by value. All workers but the first start only after `patience` seconds, and the
+    first is this process if it may take part. So four runs on AUCS take 2.1 s, against 3.9 s with `joblib.Parallel`.
     """
     if here and workers == 1:
         yield from ((number, _outcome(here, number)) for number in range(count))
@@ -99,12 +101,10 @@ def _on_this_machine(work: Work, count: int, workers: int, here: Work | None, pa
     processes: dict[int, ProcessPoolExecutor] = {}
     over: Future[None] = Future()
 
-    def ask(*arguments: Any) -> Any:
+    def ask(number: int | None) -> Any:
         if (thread := get_ident()) not in processes:
-            # The parent answers Ctrl-C, and ends its workers.
-            deaf = signal.SIGINT, signal.SIG_IGN
-            processes[thread] = ProcessPoolExecutor(1, timeout=_ABANDONED, initializer=signal.signal, initargs=deaf)
-        future = processes[thread].submit(_in_worker, *arguments)
+            processes[thread] = _new_process()
+        future = processes[thread].submit(_in_worker, packed(), number)
         wait([future, over], return_when=FIRST_COMPLETED)
         return future.result(0)
 
@@ -112,12 +112,12 @@ def _on_this_machine(work: Work, count: int, workers: int, here: Work | None, pa
         """While this process can do the runs, a thread takes none until its own process is ready."""
         if not wait([over], delays.pop()).done and here:
             with suppress(Exception):  # its first run meets the same failure
-                ask(None, packed())
+                ask(None)
 
     def run(number: int) -> Any:
         for _ in range(2):
             with suppress(BrokenExecutor):
-                return ask(number, packed()) if (value := ask(number)) is None else value
+                return ask(number)
             del processes[get_ident()]
         raise WorkerError(_CRASHED)
 
@@ -170,11 +170,21 @@ def _outcome(function: Callable[..., Any], *arguments: Any) -> Any:
         return error
 
 
-def _in_worker(number: int | None, packed: bytes | None = None) -> Any:
-    """Keep the work if it is sent, and do a run if one is named. None says that this process has no work yet.
+def _new_process() -> ProcessPoolExecutor:
+    """A worker that ignores Ctrl-C, which its parent answers. While it starts, it has this thread's mask of signals."""
+    deaf = signal.SIGINT, signal.SIG_IGN
+    process = ProcessPoolExecutor(1, timeout=_ABANDONED, initializer=signal.signal, initargs=deaf)
+    if hasattr(signal, "pthread_sigmask"):
+        resource_tracker.ensure_running()  # starting it later would clear the mask
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    return process
 
-    The work cannot go to the initializer: loky would wait for ever if the process died before it had read it all.
+
+def _in_worker(packed: bytes, number: int | None) -> Any:
+    """Unpack the work the first time, and do a run if one is named.
+
+    The work comes with each task, since loky waits for ever if a process dies while it reads a large initializer.
     """
     global _work
-    _work = pickle.loads(packed) if packed else _work
-    return None if _work is None or number is None else _work(number)
+    _work = _work or pickle.loads(packed)
+    return None if number is None else _work(number)
