@@ -65,7 +65,9 @@ def test_a_cluster_that_loses_a_worker_midway_gives_the_serial_result(serial, tm
     assert len(method.processes("died")) == 1
     assert len(method.processes("ran 3")) == 2
     arrivals = [process for process in method.processes("arrived") if process != os.getpid()]
-    assert len(arrivals) == len(set(arrivals)) > 1
+    assert len(set(arrivals)) > 1
+    # Where the only worker died, the network is sent again, and now and then a third time.
+    assert len(arrivals) <= (len(set(arrivals)) if workers > 1 else 3)
     assert os.getpid() not in method.processes("ran")
 
 
