@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from peers import PEERS
 
 import gcfm
+from gcfm.io.tables.label_table import read_labels
 from gcfm.methods import METHODS, Method, resolve
 from gcfm.model import GCFM
-from gcfm.readers.label_table import read_labels
 
 EXPERIMENTS = "mixing", "size", "layers", "real", "ablation", "sensitivity"
 FAMILIES = *METHODS, *PEERS

@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from gcfm.core.partition import Stability
     from gcfm.errors import GcfmError, InputError, MissingPackageError, OutputError, WorkerError
     from gcfm.example import example_path
+    from gcfm.io import OutputWarning, read, write, write_report
     from gcfm.measures import (
         agreement,
         ami,
@@ -65,11 +66,9 @@ if TYPE_CHECKING:
         nmi,
         purity,
     )
-    from gcfm.readers import read
     from gcfm.result import Result, load
     from gcfm.runs.comparison import Comparison, compare
     from gcfm.runs.detection import detect
-    from gcfm.writers import OutputWarning, write, write_report
 else:  # out of a type checker's sight, or it would accept any name
     _HOMES = {
         "": "baselines diagnostics generators methods model plot",
@@ -79,11 +78,10 @@ else:  # out of a type checker's sight, or it would accept any name
         "errors": "GcfmError InputError MissingPackageError OutputError WorkerError",
         "example": "example_path",
         "measures": "agreement ami ari encoding_bound encoding_distance layer_modularity modularity nmi purity",
-        "readers": "read",
+        "io": "OutputWarning read write write_report",
         "result": "Result load",
         "runs.comparison": "Comparison compare",
         "runs.detection": "detect",
-        "writers": "OutputWarning write write_report",
     }
     __getattr__ = lazy(__name__, **{name: home for home, names in _HOMES.items() for name in names.split()})
     __dir__ = __all__.copy

@@ -11,8 +11,8 @@ from results import HOSTILE, planted_result
 
 import gcfm
 from gcfm.cli import main
-from gcfm.writers import write_file
-from gcfm.writers.formats import NETWORK_FORMATS
+from gcfm.io.formats.registry import NETWORK_FORMATS
+from gcfm.io.writer import write_file
 
 TRICKY = [*HOSTILE, "Ann Lee", "AnnLee", "Zoë", "NA", "007", "7", "1.0", "123456789012345678", "source", "*Edges"]
 TRICKY += ["a,b", "a;b", "a\tb", '"', "'", "\\", "# a", "#a", "%a", "//a", "-- a", " a", "a ", "a\nb", "_x0041_"]

@@ -11,7 +11,7 @@ from planted import planted
 
 import gcfm
 from gcfm.cli import main
-from gcfm.readers.feature_files import attach
+from gcfm.io.side_inputs import attach
 
 EDGES = "source,target\n" + "".join(f"{a},{b}\n" for g in ("abcde", "fghij") for a in g for b in g if a < b) + "a,f\n"
 TABLE = "name,side,height\n" + "".join(

@@ -10,12 +10,12 @@ from planted import planted
 
 import gcfm
 from gcfm.baselines.layer_matrices import Layers
+from gcfm.io.tables.label_table import read_labels
 from gcfm.methods import Options
 from gcfm.model import GraphConvAutoEncoder, MultiscaleFusion, PublishedGCFM, SelfTraining
 from gcfm.model.published import full_batch as module
 from gcfm.model.published.full_batch import Training
 from gcfm.model.published.stack import Stack
-from gcfm.readers.label_table import read_labels
 
 NARROW = 32, 64, 128, 10
 GROUPS = np.repeat([0, 1, 2], [12, 10, 8])

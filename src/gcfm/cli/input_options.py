@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gcfm
 from gcfm.core.features import Features
-from gcfm.readers.feature_files import attach
-from gcfm.readers.options import FORMATS, Options
-
-if TYPE_CHECKING:
-    from gcfm.readers.files import File
+from gcfm.io.formats.registry import INPUT_FORMATS
+from gcfm.io.input_file import InputFile
+from gcfm.io.paths import files_used
+from gcfm.io.read_options import ReadOptions
+from gcfm.io.side_inputs import attach
+from gcfm.io.tables.label_table import read_labels
 
 # The keywords of `gcfm.read`, under which the parser keeps their options.
 _KEYWORDS = "directed nodes source target layer weight columns layers format encoding decimal"
@@ -35,8 +36,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--layers", metavar="A,B", help=about)
     about = "a table that adds nodes without edges, and attributes"
     group.add_argument("--nodes", type=Path, metavar="FILE", help=about)
-    about = f"{', '.join(FORMATS)} (default: by contents)"
-    group.add_argument("--format", choices=FORMATS, metavar="F", help=about)
+    about = f"{', '.join(INPUT_FORMATS)} (default: by contents)"
+    group.add_argument("--format", choices=INPUT_FORMATS, metavar="F", help=about)
     group.add_argument("--encoding", metavar="E", help="if not UTF-8, UTF-16 or Windows-1252")
     group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, if it is ambiguous")
 
@@ -67,8 +68,6 @@ def by_layer(text: str) -> list[float] | dict[str, float]:
 
 def paths(args: Namespace) -> list[Path]:
     """The files that the command reads, which no output may replace."""
-    from gcfm.readers.paths import files_used
-
     beside = (getattr(args, name, None) for name in ("nodes", "features", "truth", "fixed"))
     return [*files_used(args.input), *filter(None, beside)]
 
@@ -80,19 +79,15 @@ def read(args: Namespace) -> gcfm.Multiplex:
 def read_with_features(args: Namespace) -> tuple[gcfm.Multiplex, Features | None]:
     """The network with any nodes that the features add, and the value for `features=`."""
     given = args.features if args.attributes is None else [name.strip() for name in args.attributes.split(",")]
-    return attach(read(args), given, Options(encoding=args.encoding, decimal=args.decimal))
+    return attach(read(args), given, ReadOptions(encoding=args.encoding, decimal=args.decimal))
 
 
-def side_file(args: Namespace, path: Path | None) -> File | None:
+def side_file(args: Namespace, path: Path | None) -> InputFile | None:
     """A table beside the network, which shares its encoding."""
-    from gcfm.readers.files import File
-
-    return None if path is None else File(path, args.encoding)
+    return None if path is None else InputFile(path, args.encoding)
 
 
 def labels(args: Namespace, path: Path, network: gcfm.Multiplex) -> tuple[Any, list[Any]]:
     """Each node's label, and the names in the file that are not in the network. An attribute's name will do too."""
-    from gcfm.readers.label_table import read_labels
-
     is_attribute = str(path) in network.attributes and not path.is_file()
     return read_labels(network.attributes[str(path)] if is_attribute else side_file(args, path), network.nodes)

@@ -13,9 +13,9 @@ from gcfm.cli import input_options as inputs
 from gcfm.cli import output_options as outputs
 from gcfm.common.progress import COMPILING, Progress
 from gcfm.errors import GcfmError
+from gcfm.io.formats.registry import RESULT_FORMATS, TABLE_FORMATS
 from gcfm.methods import METHODS
 from gcfm.report import summary
-from gcfm.writers.formats import RESULT_FORMATS, TABLE_FORMATS
 
 # The options that `gcfm.detect` and `gcfm.compare` both take under the same names.
 _RESOURCES = "seed", "threads", "device", "executor"

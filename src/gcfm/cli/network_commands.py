@@ -15,8 +15,8 @@ from gcfm.cli import output_options as outputs
 from gcfm.common.text import counted, paragraphs
 from gcfm.core.multiplex import what_was_read
 from gcfm.errors import OutputError
+from gcfm.io.formats.registry import NETWORK_FORMATS
 from gcfm.report import summary
-from gcfm.writers.formats import NETWORK_FORMATS
 
 _TRUTH_FORMATS = "csv", "tsv", "parquet", "xlsx"
 

@@ -17,9 +17,9 @@ from gcfm.common.tables import named
 from gcfm.common.text import printable
 from gcfm.core.multiplex import Multiplex
 from gcfm.errors import GcfmError, InputError, OutputError
+from gcfm.io.formats.registry import RESULT_FORMATS, TABLE_FORMATS, format_of
+from gcfm.io.writer import Content, write_file, write_stream
 from gcfm.result import Result
-from gcfm.writers import Content, write_file, write_stream
-from gcfm.writers.formats import RESULT_FORMATS, TABLE_FORMATS, format_of
 
 if TYPE_CHECKING:
     from argparse import _ActionsContainer
@@ -98,11 +98,11 @@ def requested(args: Namespace) -> list[Destination]:
 
 def check_network(places: Sequence[Destination], network: Multiplex) -> None:
     """Refuse, before the detection starts, a format that could not hold this network's result."""
-    from gcfm.writers import contents
+    from gcfm.io import writer
 
     for place in places:
         try:
-            contents.check_network(network, place.format)
+            writer.check_network(network, place.format)
         except OutputError as error:
             raise OutputError(f"cannot write {place.path}: {error}") from None
 

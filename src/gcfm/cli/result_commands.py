@@ -14,8 +14,8 @@ import gcfm
 from gcfm.cli import input_options as inputs
 from gcfm.cli import output_options as outputs
 from gcfm.errors import OutputError
+from gcfm.io.formats.registry import RESULT_FORMATS
 from gcfm.report import summary
-from gcfm.writers.formats import RESULT_FORMATS
 
 
 def add_report(parser: ArgumentParser) -> None:
@@ -65,7 +65,7 @@ def _score(args: Namespace) -> None:
     network = inputs.read(args)
     partition: Any
     if args.per_layer:
-        from gcfm.readers.layer_label_table import read_layer_labels
+        from gcfm.io.tables.label_table import read_layer_labels
 
         partition, strangers = read_layer_labels(args.partition, network)
         nodes, labels = partition.node, partition.label

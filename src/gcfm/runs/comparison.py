@@ -19,11 +19,11 @@ from gcfm.common.tables import Table
 from gcfm.core.multiplex import Multiplex
 from gcfm.errors import GcfmError, InputError
 from gcfm.example import example_path
+from gcfm.io import read
+from gcfm.io.side_inputs import attach
+from gcfm.io.tables.label_table import read_labels
 from gcfm.measures import agreement
 from gcfm.methods import METHODS, Method, Options, resolve, run
-from gcfm.readers import read
-from gcfm.readers.feature_files import attach
-from gcfm.readers.label_table import read_labels
 from gcfm.report.summary import describe_comparison
 from gcfm.runs import executors
 from gcfm.runs.detection import checked_options

@@ -14,11 +14,10 @@ from gcfm.common.text import counted
 from gcfm.core.features import Features
 from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
+from gcfm.io import read
+from gcfm.io.side_inputs import attach, fixed_classes
 from gcfm.measures.quality import in_layer_order
 from gcfm.methods import Method, Options, resolve, run
-from gcfm.readers import read
-from gcfm.readers.feature_files import attach
-from gcfm.readers.fixed import fixed_classes
 from gcfm.result import Result
 
 GivenWeights = Sequence[float] | NDArray | Mapping[str, float]

@@ -1,0 +1,233 @@
+"""The .mpx format of multinet and uunet. Its old syntax, its documented one and that of its parser are all read."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections import defaultdict
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gcfm.common.text import clipped
+from gcfm.io.input_file import InputFile
+from gcfm.io.names import find, find_named, listed, noted
+from gcfm.io.output_file import ArrowColumns, NetworkColumns, OutputFile, first_match, is_text, spelled, texts
+from gcfm.io.raw_network import EdgeCollector, RawNetwork
+from gcfm.io.read_options import ReadOptions
+from gcfm.io.tables.cells import text_column, typed
+
+_HEADING = re.compile(
+    r"#[ \t]*(TYPE|VERSION|LAYERS|NETWORKS|ACTORS|VERTICES|VERTEXES|NODES|(?:INTRALAYER |INTERLAYER )?EDGES"
+    r"|(?:ACTOR|VERTEX|NODE|EDGE)[ _]ATTRIBUTES)(?:[ \t]+(multiplex|multilayer|[\d.]+))?[ \t,]*",
+    re.IGNORECASE,
+)
+_OLD_NAMES = {
+    "NETWORKS": "LAYERS",
+    "NODES": "VERTICES",
+    "VERTEXES": "VERTICES",
+    "NODE ATTRIBUTES": "VERTEX ATTRIBUTES",
+    "INTRALAYER EDGES": "EDGES",
+}
+_WAYS = {"DIRECTED": True, "UNDIRECTED": False}
+_NUMERIC = ("NUMERIC", "DOUBLE", "INTEGER")
+_MISSING = "NA"
+
+_Sections = dict[str, list[tuple[int, list[str]]]]  # by heading, each line's number and fields
+
+
+def has_heading(file: InputFile) -> bool:
+    """Whether the text starts with one of the format's headings, in capitals, or has the heading of the edges."""
+    first = re.match(rf"(?:\s*+--[^\r\n]*+)*+\s*+{_HEADING.pattern}[\r\n]", file.head)
+    return bool(first or re.search(r"(?m)^#EDGES\s*$", file.head))
+
+
+def read_multinet(file: InputFile, options: ReadOptions) -> RawNetwork:
+    """Layers that are not declared are undirected, as in multinet. The edge attribute weight or w_ is the weight."""
+    sections = _sections(file)
+    for line, (kind, *_) in sections["TYPE"]:
+        if kind.lower() not in ("multiplex", "multilayer"):
+            raise file.fault(line, f"the type is {kind[:80]!r}; expected multiplex or multilayer")
+
+    found = EdgeCollector(file.label)
+    directed = _layers(file, sections, found)
+    for _, fields in sections["ACTORS"]:
+        found.node(fields[0])
+    for _, fields in sections["VERTICES"]:
+        found.node(fields[0])
+        if len(fields) > 1:
+            found.layer(fields[1])
+    ignored = _edges(file, sections, found, options)
+    found.n_between_layers += len(sections["INTERLAYER EDGES"])
+
+    raw = found.raw_network()
+    raw.directed = {at: directed.get(at, False) for at in range(len(raw.layers))}
+    if not directed:
+        raw.why_directed = "multinet's default, as the file declares no layers"
+    _add_actor_attributes(file, sections, raw)
+    if ignored:
+        raw.notes.append(f"edge attributes ignored: {listed(ignored)} (--weight names one to use)")
+    per_layer = dict.fromkeys(fields[-2] for _, fields in sections["VERTEX ATTRIBUTES"] if len(fields) > 1)
+    raw.notes += noted("attributes of nodes in single layers ignored", per_layer)
+    return raw
+
+
+def _sections(file: InputFile) -> _Sections:
+    sections: _Sections = defaultdict(list)
+    name = "EDGES"
+    for line, text in file.lines():
+        if text[0] == "#" and (heading := _HEADING.fullmatch(text)):
+            name = heading[1].upper().replace("_", " ")
+            name = _OLD_NAMES.get(name, name)
+            if heading[2]:
+                sections[name].append((line, [heading[2]]))
+        elif re.fullmatch(r"#[A-Z][A-Z ]{3,}", text) and name != "ACTORS":
+            raise file.fault(line, f"found the section {text[:80]!r}; expected one such as #LAYERS, #ACTORS or #EDGES")
+        elif not text.startswith(("--", "# ")) and text.strip(", "):
+            sections[name].append((line, _fields(file, line, text, 1 if name == "ACTORS" else 3)))
+    return sections
+
+
+def _fields(file: InputFile, line: int, text: str, n_names: int) -> list[str]:
+    """Quotation marks enclose the values of attributes. In names they are characters like any other."""
+    fields = text.split(",")
+    if '"' in text and len(fields) > n_names:
+        with file.parsing(f"{{}}, line {line}"):
+            fields[n_names:] = next(csv.reader([",".join(fields[n_names:])], skipinitialspace=True))
+    fields = [field.strip() for field in fields]
+    if not fields[0]:
+        raise file.fault(line, "the first field is empty; expected a name")
+    return fields
+
+
+def _layers(file: InputFile, sections: _Sections, found: EdgeCollector) -> dict[int, bool]:
+    directed = {}
+    for line, fields in sections["LAYERS"]:
+        flags = [field.upper() for field in fields[1:3]]
+        way = next((flag for flag in flags if flag in _WAYS), None)
+        if way is None and any(flags):
+            raise file.fault(line, f"found {','.join(fields)[:80]!r}; expected a layer, then DIRECTED or UNDIRECTED")
+        if way is None or flags[0] == way or fields[0] == fields[1]:
+            directed[found.layer(fields[0])] = way == "DIRECTED"
+    return directed
+
+
+def _edge_attributes(file: InputFile, sections: _Sections) -> tuple[dict[str, list[str]], list[str]]:
+    """The names of each layer's own attributes, and of those that all layers have."""
+    own: dict[str, list[str]] = defaultdict(list)
+    shared = []
+    for line, fields in sections["EDGE ATTRIBUTES"]:
+        if len(fields) < 2:
+            raise file.fault(line, f"found {fields[0][:80]!r}; expected an attribute's name and type")
+        if len(fields) == 2:
+            shared.append(fields[0])
+        elif len(fields) == 3 or fields[0] == fields[1]:
+            own[fields[0]].append(fields[-2])
+    for _, (name, *flags) in sections["LAYERS"]:
+        if "WEIGHTED" in map(str.upper, flags):  # In the oldest syntax, the weight comes before the attributes.
+            own[name].insert(0, "weight")
+    return own, shared
+
+
+def _edges(file: InputFile, sections: _Sections, found: EdgeCollector, options: ReadOptions) -> list[str]:
+    """Add the edges, and give the names of the attributes that were not read as weights."""
+    own, shared = _edge_attributes(file, sections)
+    declared = [name for names in own.values() for name in names]
+    if options.weight and find_named(shared + declared, options.weight) is None:
+        there = listed(shared + declared) or "none"
+        raise file.fault(None, f"there is no edge attribute {options.weight!r}; there are: {there}")
+    # Some files say multilayer and have the rows of a multiplex.
+    multilayer = any(fields[0].lower() == "multilayer" for _, fields in sections["TYPE"]) and not all(
+        len(x) > 2 and len(x) == 3 + len(own.get(x[2], ())) + len(shared) for _, x in sections["EDGES"]
+    )
+    start = 4 if multilayer else 3
+    plans: dict[str, tuple[int, int, int | None]] = {}
+    used = set()
+    for line, fields in sections["EDGES"]:
+        if len(fields) < start or not all(fields[:start]):
+            form = "actor,layer,actor,layer" if multilayer else "actor,actor,layer"
+            raise file.fault(line, f"found {','.join(fields)[:80]!r}; expected {form}")
+        source, target, name = (fields[0], fields[2], fields[1]) if multilayer else fields[:3]
+        if name not in plans:
+            names = [*own.get(name, ()), *shared]
+            at = find_named(names, options.weight) if options.weight else find(names, ("weight", "w", "weights"))
+            used |= set() if at is None else {names[at]}
+            plans[name] = found.layer(name), start + len(names), None if at is None else start + at
+        layer, width, at = plans[name]
+        u, v = found.node(source), found.node(target)
+        if multilayer and fields[3] != name:
+            found.layer(fields[3])
+            found.n_between_layers += 1
+        elif any(fields[width:]) or (at is not None and at >= len(fields)):
+            raise file.fault(line, f"found {len(fields)} fields; expected {width}, as #EDGE ATTRIBUTES declares")
+        else:
+            found.add(u, v, layer, 1.0 if at is None else file.weight(line, fields[at]))
+    return [name for name in dict.fromkeys(declared + shared) if name not in used]
+
+
+def _add_actor_attributes(file: InputFile, sections: _Sections, raw: RawNetwork) -> None:
+    declared = [fields for _, fields in sections["ACTOR ATTRIBUTES"]]
+    rows = {}
+    for line, fields in sections["ACTORS"]:
+        if any(fields[1 + len(declared) :]):
+            expected = f"expected {1 + len(declared)}, as #ACTOR ATTRIBUTES declares"
+            raise file.fault(line, f"found {len(fields)} fields; {expected}")
+        rows[fields[0]] = fields
+    columns = {}
+    for at, fields in enumerate(declared, 1):
+        values = [row[at] if at < len(row) else "" for row in rows.values()]
+        # multinet takes NA only as text, so numbers with gaps are declared as text.
+        may_be_numbers = fields[-1].upper() in _NUMERIC or _MISSING in values
+        columns[fields[0]] = (typed if may_be_numbers else text_column)("" if x == _MISSING else x for x in values)
+    raw.add_nodes(list(rows), columns)
+
+
+def write_multinet(out: OutputFile) -> None:
+    """The weight is the edge attribute `w_`, which is the one that multinet's glouvain uses."""
+    graph = NetworkColumns(out)
+    network = graph.network
+    attributes = _writable_attributes(graph.attributes, out)
+    if name := first_match(r"[ \t]", [graph.nodes, graph.layers]):
+        out.note(f"multinet deletes the spaces in names such as {name}, which can merge two names; gcfm keeps them")
+    if name := first_match(r"[^\t -~]", [graph.nodes, graph.layers, texts(attributes), *attributes.values()]):
+        out.note(f"multinet refuses text outside ASCII, such as {name}; gcfm reads it")
+
+    out.write_text("#VERSION", "3.0", "", "#TYPE", "multiplex", "", "#LAYERS")
+    out.write_text(*(f"{x.name},{'DIRECTED' if x.directed else 'UNDIRECTED'}" for x in network.layers))
+    if network.weighted:
+        out.write_text("", "#EDGE ATTRIBUTES", "w_,NUMERIC")
+    if attributes:
+        kinds = (f"{name},{'STRING' if is_text(values) else 'NUMERIC'}" for name, values in attributes.items())
+        out.write_text("", "#ACTOR ATTRIBUTES", *kinds)
+    out.write_text("", "#ACTORS")
+    cells = [part for values in attributes.values() for part in (",", spelled(values, _quoted))]
+    out.write_lines(graph.nodes, *cells, "\n", missing=_MISSING)
+    if (isolated := network.isolated).any():  # multinet wants every actor in some layer
+        out.write_text("", "#VERTICES")
+        out.write_lines(graph.nodes.filter(isolated), f",{network.layer_names[0]}\n")
+    if network.n_edges:
+        out.write_text("", "#EDGES")
+        source, target = graph.nodes.take(graph.source), graph.nodes.take(graph.target)
+        weight = (",", graph.weight) if network.weighted else ()
+        out.write_lines(source, ",", target, ",", graph.layers.take(graph.layer), *weight, "\n")
+
+
+def _writable_attributes(given: ArrowColumns, out: OutputFile) -> ArrowColumns:
+    """Those that the format can hold. Only a column of text may have gaps."""
+    kept = {}
+    for name, values in given.items():
+        if first_match(out.name_rule[0], [texts([name])]) or first_match(r'["\r\n]|^$', [values]):
+            out.note(f"the attribute {clipped(name)!r} is left out, as .mpx cannot hold all its text; .graphml can")
+        elif is_text(values) or pc.all(pc.is_finite(values), skip_nulls=False).as_py():
+            kept[name] = values
+        else:
+            kept[name] = values.cast(pa.string()).dictionary_encode()
+    if gaps := [name for name, values in kept.items() if values.null_count]:
+        out.note(
+            f".mpx has no missing values, so those of {clipped(', '.join(gaps))} are written as the text {_MISSING}"
+        )
+    return kept
+
+
+def _quoted(text: str) -> str:
+    return f'"{text}"' if "," in text or " " in text else text

@@ -1,0 +1,262 @@
+"""GraphML and GEXF, the formats of Gephi, Cytoscape, NetworkX and igraph."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import NamedTuple
+from xml.parsers import expat
+
+import numpy as np
+import pyarrow as pa
+
+from gcfm.common import palette
+from gcfm.io.input_file import InputFile
+from gcfm.io.names import noted
+from gcfm.io.output_file import NetworkColumns, OutputFile, check_names, is_text, optional, spelled, texts
+from gcfm.io.property_graph import REQUIRED, PropertyGraph, read_graphs
+from gcfm.io.raw_network import RawNetwork
+from gcfm.io.read_options import ReadOptions
+from gcfm.io.tables.column_roles import DIRECTIONS
+
+_OTHER_ENCODING = re.compile(rb"<\?xml[^>]*encoding\s*=\s*.(?!utf)\w", re.IGNORECASE)
+# Parsers turn a bare tab or line break in an attribute into a space.
+_ESCAPES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
+)
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
+
+
+def read_graphml(file: InputFile, options: ReadOptions) -> RawNetwork:
+    """Each graph at the top is a layer, unless its edges name theirs. Nested graphs belong to the one around them."""
+    return read_graphs(_XmlParser(file, "graphml").parse(), file, options)
+
+
+def read_gexf(file: InputFile, options: ReadOptions) -> RawNetwork:
+    """Times are ignored: a dynamic graph is read as all that it ever holds."""
+    return read_graphs(_XmlParser(file, "gexf").parse(), file, options)
+
+
+class _Element(NamedTuple):
+    """A graph, a node or an edge whose end tag is yet to come, with the attributes of its tag and its own values."""
+
+    tag: str
+    own: dict[str, str]
+    line: int
+    values: dict[str, str]
+
+
+class _XmlParser:
+    """Reads either format as a stream. Entities are refused, so nothing expands and nothing is fetched."""
+
+    def __init__(self, file: InputFile, root: str) -> None:
+        self.file, self.root = file, root
+        self.graphs: list[PropertyGraph] = []
+        self.open: list[_Element] = []
+        self.text: list[str] = []
+        self.titles: dict[tuple[str, str], str] = {}  # by the element's tag and the attribute's id
+        self.defaults: dict[str, dict[str, str]] = {"graph": {}, "node": {}, "edge": {}}
+        self.text_attributes: set[str] = set()
+        self.declaring: list[tuple[str, str]] = []  # the tags and the title of the last attribute declared
+        self.key, self.kind = "", "node"  # of the last <data> in GraphML, and the last <attributes> in GEXF
+        self.edge_ids: list[str] = []
+        self.n_hyperedges = 0
+        self.own_encoding = bool(_OTHER_ENCODING.match(file.data[:200]))
+        self.expat = expat.ParserCreate(None if self.own_encoding else "utf-8")
+
+    def parse(self) -> list[PropertyGraph]:
+        self.expat.buffer_text = True
+        self.expat.StartElementHandler = self._on_root
+        self.expat.EndElementHandler = self._on_end
+        self.expat.CharacterDataHandler = self.text.append
+        self.expat.EntityDeclHandler = self._on_entity
+        try:
+            self.expat.Parse(self.file.data if self.own_encoding else self.file.utf8, True)
+        except expat.ExpatError as error:
+            raise self.file.fault(
+                error.lineno, f"this is not well-formed XML: {expat.ErrorString(error.code)}"
+            ) from None
+        except (LookupError, ValueError) as error:
+            if type(error) not in (LookupError, ValueError, UnicodeError):
+                raise
+            raise self.file.fault(1, f"cannot read the encoding that is declared here: {error}") from None
+        return self.graphs
+
+    def _on_entity(self, name: str, *_: object) -> None:
+        raise self.file.fault(self.expat.CurrentLineNumber, f"the XML entity {name!r} is declared; the limit is none")
+
+    def _on_root(self, tag: str, own: dict[str, str]) -> None:
+        if tag.rpartition(":")[2] != self.root:
+            raise self.file.fault(self.expat.CurrentLineNumber, f"found <{tag}>; expected <{self.root}>")
+        self.expat.StartElementHandler = self._on_start
+
+    def _on_start(self, tag: str, own: dict[str, str]) -> None:
+        self.text.clear()
+        match self.root, tag.rpartition(":")[2]:
+            case "graphml", "data":
+                self.key = own.get("key", "")
+            case "gexf", "attvalue":
+                self._set_value(own.get("for", own.get("id", "")), own.get("value", ""))
+            case _, "edge" | "node" | "graph" as tag:
+                self._open(_Element(tag, own, self.expat.CurrentLineNumber, {}))
+            case "graphml", "key":
+                tags = list(self.defaults) if own.get("for", "all") == "all" else [own["for"]]
+                self._declare(tags, own.get("id", ""), own.get("attr.name"), own.get("attr.type"))
+            case "graphml", "hyperedge":
+                self.n_hyperedges += 1
+            case "gexf", "attributes":
+                self.kind = own.get("class", "node")
+            case "gexf", "attribute":
+                self._declare([self.kind], own.get("id", ""), own.get("title"), own.get("type"))
+
+    def _on_end(self, tag: str) -> None:
+        text = "".join(self.text)
+        self.text.clear()
+        match self.root, tag.rpartition(":")[2]:
+            case "graphml", "data" if text.strip():
+                self._set_value(self.key, text.strip() if text[0] == "\n" else text)
+            case _, "edge" | "node" | "graph":
+                self._close(self.open.pop(), self.graphs[-1])
+            case "graphml", "NodeLabel" if self.open and text.strip():  # yEd
+                self.open[-1].values.setdefault("label", text.strip())
+            case _, "default":
+                for owner, title in self.declaring:
+                    self.defaults[owner][title] = text.strip()
+
+    def _declare(self, tags: list[str], key: str, title: str | None, type: str | None) -> None:
+        title = key if title is None else title
+        self.declaring = [(tag, title) for tag in tags if tag in self.defaults]
+        self.titles |= {(tag, key): title for tag in tags}
+        if type == "string" and "node" in tags:
+            self.text_attributes.add(title)
+
+    def _set_value(self, key: str, value: str) -> None:
+        if self.open:
+            element = self.open[-1]
+            element.values[self.titles.get((element.tag, key), key)] = value
+
+    def _open(self, element: _Element) -> None:
+        tag, own, line, _ = element
+        if tag == "graph" and not self.open:
+            way = DIRECTIONS.get(own.get("edgedefault" if self.root == "graphml" else "defaultedgetype", "").lower())
+            self.graphs.append(PropertyGraph(self.file.label, own.get("id", ""), way))
+            self.graphs[-1].text_attributes = self.text_attributes
+        elif not self.open:
+            raise self.file.fault(line, f"found <{tag}> outside any <graph>")
+        for name in REQUIRED.get(tag, ()):
+            if not own.get(name):
+                raise self.file.fault(line, f"this <{tag}> has no {name}")
+        self.open.append(element)
+
+    def _close(self, element: _Element, graph: PropertyGraph) -> None:
+        tag, own, line, values = element
+        values = self.defaults[tag] | values
+        if tag == "node":
+            graph.add_node(own["id"], ({"label": own["label"]} if "label" in own else {}) | values)
+        elif tag == "edge" and self.root == "graphml":
+            self.edge_ids.append(own.get("id", ""))
+            graph.add_edge(own["source"], own["target"], values, DIRECTIONS.get(own.get("directed", "").lower()), line)
+        elif tag == "edge":
+            values = {name: own[name] for name in ("weight", "kind", "label") if name in own} | values
+            if values.get("kind") == values.get("layer"):
+                values.pop("kind", None)
+            if values.get("networkx_key", "").isdecimal():  # only counts parallel edges
+                del values["networkx_key"]
+            graph.add_edge(own["source"], own["target"], values, DIRECTIONS.get(own.get("type", "").lower()), line)
+        elif self.root == "graphml" and not self.open:
+            graph.layers = _layer_list(values.get("layers", ""))
+            # NetworkX writes the keys of a multigraph as ids, which then repeat.
+            ids = set(self.edge_ids)
+            if len(ids) < len(self.edge_ids) and all(key and not key.isdecimal() for key in ids):
+                graph.add_edge_attribute("key", self.edge_ids)
+            graph.notes += noted("hyperedges set aside", self.n_hyperedges)
+            self.edge_ids, self.n_hyperedges = [], 0
+
+
+def _layer_list(text: str) -> list[str] | None:
+    try:
+        names = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return names if isinstance(names, list) and all(isinstance(name, str) for name in names) else None
+
+
+def write_graphml(out: OutputFile) -> None:
+    graph = NetworkColumns(out)
+    nodes, layers, attributes = _escaped_columns(graph, out)
+    out.write_text(
+        _DECLARATION,
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
+        '<key id="layers" for="graph" attr.name="layers" attr.type="string"/>',
+        *(f'<key id="{key}" for="node" attr.name="{name}" attr.type="{kind}"/>' for key, name, kind, _ in attributes),
+        '<key id="layer" for="edge" attr.name="layer" attr.type="string"/>',
+        '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>',
+        f'<graph edgedefault="{_default_direction(graph)}">',
+        f'<data key="layers">{_escaped(json.dumps(graph.network.layer_names, ensure_ascii=False))}</data>',
+    )
+    data = [optional(f'<data key="{key}">', values, "</data>") for key, _, _, values in attributes]
+    out.write_lines('<node id="', nodes, '">', *data, "</node>\n")
+    source, target = nodes.take(graph.source), nodes.take(graph.target)
+    direction = _if_undirected(graph, ' directed="false"')
+    opening = '<edge source="', source, '" target="', target, '"', direction
+    layer, weight = ('><data key="layer">', layers), ('</data><data key="weight">', graph.weight)
+    out.write_lines(*opening, *layer, *weight, "</data></edge>\n")
+    out.write_text("</graph>", "</graphml>")
+
+
+def write_gexf(out: OutputFile) -> None:
+    """An edge's layer is also its `kind`, which keeps Gephi from merging the edges that two nodes have."""
+    graph = NetworkColumns(out)
+    nodes, layers, attributes = _escaped_columns(graph, out)
+    out.write_text(
+        _DECLARATION,
+        '<gexf xmlns="http://gexf.net/1.3" xmlns:viz="http://gexf.net/1.3/viz" version="1.3">',
+        f'<graph defaultedgetype="{_default_direction(graph)}" mode="static">',
+        '<attributes class="node">',
+        *(f'<attribute id="{key}" title="{name}" type="{kind}"/>' for key, name, kind, _ in attributes),
+        "</attributes>",
+        '<attributes class="edge"><attribute id="layer" title="layer" type="string"/></attributes>',
+        "<nodes>",
+    )
+    data = [optional(f'<attvalue for="{key}" value="', values, '"/>') for key, _, _, values in attributes]
+    opening = '<node id="', nodes, '" label="', nodes, '"><attvalues>'
+    out.write_lines(*opening, *data, "</attvalues>", _colours(graph), "</node>\n")
+    out.write_text("</nodes>", "<edges>")
+    source, target = nodes.take(graph.source), nodes.take(graph.target)
+    direction = _if_undirected(graph, ' type="undirected"')
+    ends = '<edge id="', pa.array(np.arange(len(source))), '" source="', source, '" target="', target, '"', direction
+    facts = ' weight="', graph.weight, '" kind="', layers, '"><attvalues><attvalue for="layer" value="', layers
+    out.write_lines(*ends, *facts, '"/></attvalues></edge>\n')
+    out.write_text("</edges>", "</graph>", "</gexf>")
+    if empty := sum(layer.n_edges == 0 for layer in graph.network.layers):
+        out.note(f"layers with no edge are left out: {empty:,}; .graphml keeps them")
+
+
+def _escaped_columns(graph: NetworkColumns, out: OutputFile) -> tuple[pa.Array, pa.Array, list[tuple]]:
+    """Each node's name, each edge's layer, and each node attribute's key, name, type and values."""
+    check_names(out.name_rule, texts(graph.attributes), *graph.attributes.values())
+    attributes = []
+    for at, (name, values) in enumerate(graph.attributes.items()):
+        kind = "string" if is_text(values) else "long" if pa.types.is_integer(values.type) else "double"
+        attributes.append((f"n{at}", _escaped(name), kind, spelled(values, _escaped)))
+    return spelled(graph.nodes, _escaped), spelled(graph.layers, _escaped).take(graph.layer), attributes
+
+
+def _if_undirected(graph: NetworkColumns, text: str) -> pa.Array | str:
+    """The text for each undirected edge of a network whose edges are by default directed."""
+    return texts(["" if x.directed else text for x in graph.network.layers], graph.layer) if graph.mixed else ""
+
+
+def _colours(graph: NetworkColumns) -> pa.Array | str:
+    if graph.labels is None:
+        return ""
+    colours = (bytes.fromhex(palette.colour(c)[1:]) for c in range(-1, graph.labels.max() + 1))
+    return texts((f'<viz:color r="{r}" g="{g}" b="{b}"/>' for r, g, b in colours), graph.labels + 1)
+
+
+def _default_direction(graph: NetworkColumns) -> str:
+    return "directed" if graph.network.directed else "undirected"
+
+
+def _escaped(text: str) -> str:
+    return text.translate(_ESCAPES)

@@ -1,0 +1,107 @@
+"""`gcfm.read`, which takes any input apart and builds a `Multiplex` from what the parts hold."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from gcfm.core.multiplex import Multiplex
+from gcfm.errors import InputError
+from gcfm.io.adjacency import read_if_matrices
+from gcfm.io.formats.registry import INPUT_FORMATS
+from gcfm.io.read_options import DEFAULTS, ReadOptions
+
+
+def read(
+    network: Any,
+    /,
+    *,
+    directed: bool | None = None,
+    nodes: Any = None,
+    source: str | None = None,
+    target: str | None = None,
+    layer: str | None = None,
+    weight: str | Literal[False] | None = None,
+    columns: str | Sequence[str] | None = None,
+    layers: str | Sequence[str] | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+) -> Multiplex:
+    """Read a multiplex network. Formats are known by their contents, and most inputs need no option.
+
+    Parameters
+    ----------
+    network
+        A path, a folder, a pattern, ``"-"`` for standard input, or an open file; a pandas or Polars frame; a NetworkX
+        or igraph graph; a matrix; edge indices of PyTorch Geometric; or a list of these, one per layer, or a dict of
+        them by layer name. A `Multiplex` is returned as it is.
+    directed
+        Whether edges have a direction. By default as the input states, or else as `Multiplex.from_edges` infers.
+    nodes
+        A table with a row for each node, as a path or a frame. It adds nodes that have no edge, and attributes.
+    source, target, layer, weight
+        The column, or the attribute of edges, that holds each, if its name is not a usual one. With ``weight=False``
+        every row weighs 1.
+    columns
+        What each column holds, in order, such as ``"layer,source,target,weight"``. ``_`` skips one.
+    layers
+        The layers to keep. These may be columns of weights, sheets of a workbook or variables of a MATLAB file.
+    format
+        One of edges, matrix, comune, extended, graphml, gexf, mpx, infomap, pajek, dl, gml, muxviz and mat.
+    encoding
+        Of text that is not in UTF-8, UTF-16 or Windows-1252.
+    decimal
+        The decimal mark, ``"."`` or ``","``, where a table leaves it open.
+
+    Returns
+    -------
+    Multiplex
+        Its `notes` say what was merged, left out or inferred.
+
+    Raises
+    ------
+    InputError
+        If the input is damaged, ambiguous or past a limit. The message gives the place and the cause.
+    MissingPackageError
+        If a MATLAB v7.3 file is given and h5py is not installed.
+
+    Examples
+    --------
+    >>> import gcfm
+    >>> gcfm.read(gcfm.example_path()).n_layers
+    4
+    >>> gcfm.read([("Ann", "Bo", "work"), ("Bo", "Cy", "home")])
+    Multiplex(3 nodes, 2 layers, 2 edges)
+    """
+    if format not in (None, *INPUT_FORMATS):
+        raise InputError(f"there is no format {format!r}; expected one of {', '.join(INPUT_FORMATS)}")
+    options = ReadOptions(format, source, target, layer, weight, _names(columns), _names(layers), encoding, decimal)
+    plain = options == DEFAULTS and nodes is None
+    if isinstance(network, Multiplex):
+        if directed is not None or not plain:
+            raise InputError("a Multiplex is already read; pass directed= and other options when it is first read")
+        return network
+    if plain and (found := read_if_matrices(network, directed)):
+        return found
+
+    # These load Arrow, for which `import gcfm` should not wait.
+    from gcfm.io.objects import read_object
+    from gcfm.io.tables.node_table import read_node_table
+
+    raw = read_object(network, options)
+    if options.layers and not raw.selected:
+        raw.select(options.layers)
+    if weight is False and raw.weight is not None:
+        raw.weight = (raw.weight != 0).astype(np.float64)  # A zero is still no edge.
+    if nodes is not None:
+        raw.add_node_table(*read_node_table(nodes, raw.nodes, options))
+    return raw.build(directed)
+
+
+def _names(names: str | Sequence[str] | None) -> tuple[str, ...] | None:
+    if isinstance(names, str):
+        return tuple(name.strip() for name in names.split(","))
+    return None if names is None else tuple(map(str, names))
