@@ -58,3 +58,10 @@ def test_matrices_without_names_must_agree_in_size(write):
 
 def test_layers_whose_names_print_alike_are_one(write):
     assert gcfm.read(write("source,target,layer\na,b,caf\xe9\nb,c,cafe\u0301\n")).layer_names == ("caf\xe9",)
+
+
+def test_files_of_one_stem_in_an_archive_are_named_by_their_place_in_it(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "all.zip", "w") as archive:
+        archive.writestr("day.csv", "a,b\n")
+        archive.writestr("day.txt", "b c\n")
+    assert gcfm.read(path).layer_names == (str(path / "day.csv"), str(path / "day.txt"))

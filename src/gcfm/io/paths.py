@@ -152,5 +152,5 @@ def _read_archive(file: InputFile, options: ReadOptions) -> RawNetwork:
             raw = _read_folder(Path(folder), replace(options, in_archive=True))
         except InputError as error:
             raise InputError(str(error).replace(folder, file.label)) from None
-    raw.label, raw.notes = file.label, [note.replace(folder, file.label) for note in raw.notes]
-    return raw
+    layers, notes = ([text.replace(folder, file.label) for text in texts] for texts in (raw.layers, raw.notes))
+    return replace(raw, label=file.label, layers=layers, notes=notes)
