@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 from xml.parsers import expat
 
 import numpy as np
@@ -37,7 +37,8 @@ def read_gexf(file: InputFile, options: ReadOptions) -> RawNetwork:
     return read_graphs(_XmlParser(file, "gexf").parse(), file, options)
 
 
-class _Element(NamedTuple):
+@dataclass(slots=True)
+class _Element:
     """A graph, a node or an edge whose end tag is yet to come, with the attributes of its tag and its own values."""
 
     tag: str
@@ -92,36 +93,37 @@ class _XmlParser:
 
     def _on_start(self, tag: str, own: dict[str, str]) -> None:
         self.text.clear()
-        match self.root, tag.rpartition(":")[2]:
-            case "graphml", "data":
+        tag = tag.rpartition(":")[2]
+        if tag in self.defaults:
+            self._open(tag, own, self.expat.CurrentLineNumber)
+        elif self.root == "graphml":
+            if tag == "data":
                 self.key = own.get("key", "")
-            case "gexf", "attvalue":
-                self._set_value(own.get("for", own.get("id", "")), own.get("value", ""))
-            case _, "edge" | "node" | "graph" as tag:
-                self._open(_Element(tag, own, self.expat.CurrentLineNumber, {}))
-            case "graphml", "key":
+            elif tag == "key":
                 tags = list(self.defaults) if own.get("for", "all") == "all" else [own["for"]]
                 self._declare(tags, own.get("id", ""), own.get("attr.name"), own.get("attr.type"))
-            case "graphml", "hyperedge":
+            elif tag == "hyperedge":
                 self.n_hyperedges += 1
-            case "gexf", "attributes":
-                self.kind = own.get("class", "node")
-            case "gexf", "attribute":
-                self._declare([self.kind], own.get("id", ""), own.get("title"), own.get("type"))
+        elif tag == "attvalue":
+            self._set_value(own.get("for", own.get("id", "")), own.get("value", ""))
+        elif tag == "attributes":
+            self.kind = own.get("class", "node")
+        elif tag == "attribute":
+            self._declare([self.kind], own.get("id", ""), own.get("title"), own.get("type"))
 
     def _on_end(self, tag: str) -> None:
-        text = "".join(self.text)
-        self.text.clear()
-        match self.root, tag.rpartition(":")[2]:
-            case "graphml", "data" if text.strip():
+        tag = tag.rpartition(":")[2]
+        if tag in self.defaults:
+            self._close(self.open.pop(), self.graphs[-1])
+        elif tag == "default":
+            for owner, title in self.declaring:
+                self.defaults[owner][title] = "".join(self.text).strip()
+        elif self.root == "graphml" and (text := "".join(self.text)).strip():
+            if tag == "data":
                 self._set_value(self.key, text.strip() if text[0] == "\n" else text)
-            case _, "edge" | "node" | "graph":
-                self._close(self.open.pop(), self.graphs[-1])
-            case "graphml", "NodeLabel" if self.open and text.strip():  # yEd
+            elif tag == "NodeLabel" and self.open:  # yEd
                 self.open[-1].values.setdefault("label", text.strip())
-            case _, "default":
-                for owner, title in self.declaring:
-                    self.defaults[owner][title] = text.strip()
+        self.text.clear()
 
     def _declare(self, tags: list[str], key: str, title: str | None, type: str | None) -> None:
         title = key if title is None else title
@@ -135,8 +137,7 @@ class _XmlParser:
             element = self.open[-1]
             element.values[self.titles.get((element.tag, key), key)] = value
 
-    def _open(self, element: _Element) -> None:
-        tag, own, line, _ = element
+    def _open(self, tag: str, own: dict[str, str], line: int) -> None:
         if tag == "graph" and not self.open:
             way = DIRECTIONS.get(own.get("edgedefault" if self.root == "graphml" else "defaultedgetype", "").lower())
             self.graphs.append(PropertyGraph(self.file.label, own.get("id", ""), way))
@@ -146,11 +147,11 @@ class _XmlParser:
         for name in REQUIRED.get(tag, ()):
             if not own.get(name):
                 raise self.file.fault(line, f"this <{tag}> has no {name}")
-        self.open.append(element)
+        self.open.append(_Element(tag, own, line, {}))
 
     def _close(self, element: _Element, graph: PropertyGraph) -> None:
-        tag, own, line, values = element
-        values = self.defaults[tag] | values
+        tag, own, line = element.tag, element.own, element.line
+        values = self.defaults[tag] | element.values
         if tag == "node":
             graph.add_node(own["id"], ({"label": own["label"]} if "label" in own else {}) | values)
         elif tag == "edge" and self.root == "graphml":
