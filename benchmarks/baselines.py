@@ -19,7 +19,8 @@ from planted import Planter, planted
 import gcfm
 from gcfm.baselines import CSNMF, MDLPA, PMM
 from gcfm.io.tables.label_table import read_labels
-from gcfm.methods import Method, resolve
+from gcfm.methods import Method
+from gcfm.runs.detection import resolve
 
 BASELINES = "pmm", "mdlpa", "csnmf", "dmgi", "hdmi", "genlouvain"
 Case = tuple[gcfm.Multiplex, NDArray]

@@ -14,8 +14,9 @@ from peers import PEERS
 
 import gcfm
 from gcfm.io.tables.label_table import read_labels
-from gcfm.methods import METHODS, Method, resolve
+from gcfm.methods import METHODS, Method
 from gcfm.model import GCFM
+from gcfm.runs.detection import resolve
 
 EXPERIMENTS = "mixing", "size", "layers", "real", "ablation", "sensitivity"
 FAMILIES = *METHODS, *PEERS

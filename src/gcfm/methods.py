@@ -1,9 +1,8 @@
-"""What a method is, what it is given, and which ones there are. Each is imported when first asked for."""
+"""What a method is, what it is given, and which ones there are."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from importlib import import_module
+from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
@@ -103,20 +102,3 @@ class Method(Protocol):
 
     def run(self, network: Multiplex, options: Options) -> Result:
         """Find the communities of a network, with options that `gcfm.detect` has checked against it."""
-
-
-def resolve(method: str | Method) -> Method:
-    """The method of this name with its default settings. A method itself is returned as it is."""
-    if isinstance(method, str) and method in METHODS:
-        module, name = METHODS[method]
-        return getattr(import_module(module), name)()
-    if isinstance(method, type) or not isinstance(method, Method):
-        raise InputError(f"unknown method {method!r}; expected one of {', '.join(METHODS)}")
-    return method
-
-
-def run(network: Multiplex, method: Method, options: Options) -> Result:
-    """Run a method once, with options that have been checked against the network."""
-    options.check_method(method)
-    result = method.run(network, options)
-    return replace(result, settings={**options.record(method), **result.settings})

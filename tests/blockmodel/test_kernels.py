@@ -5,8 +5,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from networks import by_edges, packed, small_multiplexes
 from planted import planted
 from scipy.linalg import eigh

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from gcfm.compute.parallel import pieces
 from gcfm.compute.sparse import csr_arrays, even_blocks, halved, product

@@ -4,8 +4,7 @@ from collections import Counter
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from networks import cliques, named_edges, small_multiplexes
 
 import gcfm

@@ -5,8 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import scipy.sparse as sp
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from networks import cliques, from_pairs
 from results import planted_result, result_of
 from signed import signed_multiplexes

@@ -13,8 +13,7 @@ import openpyxl
 import pyarrow.parquet
 import pytest
 import python_calamine
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from results import HOSTILE, planted_result, result_of
 
 import gcfm

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from networks import cliques, from_pairs, packed, small_multiplexes
 from planted import planted
 from scipy.sparse.csgraph import connected_components

@@ -10,7 +10,7 @@ from planted import planted
 
 import gcfm
 from gcfm.blockmodel.edges import prepare
-from gcfm.clustering.groups import indicator
+from gcfm.core.memberships import indicator
 from gcfm.model import GCFM, Consensus, SelfTraining
 from gcfm.model.autoencoder import Convolutions
 from gcfm.model.learner import Learner

@@ -10,7 +10,8 @@ import pytest
 
 import gcfm
 from gcfm.cli.program import make_parser
-from gcfm.methods import METHODS, resolve
+from gcfm.methods import METHODS
+from gcfm.runs.detection import resolve
 
 DOCS = Path(__file__).parents[2] / "docs"
 REFERENCE = (DOCS / "reference.md").read_text("utf-8")

@@ -6,8 +6,7 @@ import pytest
 import scipy.sparse as sp
 import torch
 from ablation import from_the_truth
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from networks import cliques, from_pairs, groups, small_multiplexes
 from planted import REGIMES, Planter, planted, random_layers
 from threadpoolctl import threadpool_info

@@ -9,13 +9,13 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from networks import cliques, small_multiplexes
 from threadpoolctl import threadpool_info
 
 import gcfm
-from gcfm.methods import METHODS, OPTIONAL, resolve
+from gcfm.methods import METHODS, OPTIONAL
+from gcfm.runs.detection import resolve
 
 TRUTH = np.repeat([0, 1, 2], [12, 10, 8])
 

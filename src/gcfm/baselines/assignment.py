@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from gcfm.baselines.base import Auto, affordable
 from gcfm.clustering import k_means
-from gcfm.clustering.groups import indicator
 from gcfm.common.progress import Progress
 from gcfm.common.text import counted
 from gcfm.compute.parallel import blocks
-from gcfm.core.memberships import likeliest, siding_with
+from gcfm.core.memberships import indicator, likeliest, siding_with
 
 GIVEN = "The number of communities was given."
 _MOST_CANDIDATES = 8

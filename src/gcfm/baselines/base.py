@@ -105,6 +105,6 @@ def check_memory(method: str, numbers: int) -> None:
     """Refuse a run whose dense arrays, of this many numbers in single precision, cannot fit."""
     if (wanted := 4 * numbers) > (room := memory.available()):
         raise GcfmError(
-            f"the method {method} needs about {wanted / 2**30:,.1f} GiB of memory here, and {room / 2**30:,.1f} GiB is "
+            f"the method {method} needs about {memory.amount(wanted)} of memory here, and {memory.amount(room)} is "
             "free; ask for fewer communities, or use gcfm, genlouvain or mdlpa"
         )

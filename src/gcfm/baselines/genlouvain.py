@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from gcfm.baselines.assignment import GIVEN, vote_shares
 from gcfm.baselines.base import Auto, Found, LayerwiseMethod, affordable, check_counts
 from gcfm.baselines.layer_matrices import Layers, copies_modularity_matrix
-from gcfm.clustering.groups import Labels, compact, indicator
+from gcfm.clustering.groups import Labels, compact
 from gcfm.clustering.leiden import maximise, with_count
 from gcfm.common.checks import one_of, real_number
-from gcfm.core.memberships import likeliest, siding_with
+from gcfm.core.memberships import indicator, likeliest, siding_with
 from gcfm.errors import InputError
 from gcfm.methods import Options
 

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.blockmodel.graph import Graph
-from gcfm.clustering.groups import Labels, indicator, members
+from gcfm.clustering.groups import Labels, members
 from gcfm.compute.parallel import kernel, spread
 from gcfm.compute.prefetch import look_ahead
+from gcfm.core.memberships import indicator
 
 
 class Totals(NamedTuple):

@@ -17,7 +17,8 @@ from gcfm.blockmodel.dispersion import Dispersion, Triangles
 from gcfm.blockmodel.graph import Graph, LayerWeights
 from gcfm.blockmodel.likelihood import Beta, Likelihood
 from gcfm.blockmodel.sweep import Candidates, Chain, Sweeper, no_candidates
-from gcfm.clustering.groups import Labels, compact, indicator
+from gcfm.clustering.groups import Labels, compact
+from gcfm.core.memberships import indicator
 
 
 @dataclass(frozen=True, eq=False)

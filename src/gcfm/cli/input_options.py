@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gcfm
 from gcfm.core.features import Features
 from gcfm.io.formats.registry import INPUT_FORMATS
-from gcfm.io.input_file import InputFile
-from gcfm.io.paths import files_used
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.side_inputs import attach
-from gcfm.io.tables.label_table import read_labels
+
+if TYPE_CHECKING:
+    from gcfm.io.input_file import InputFile
 
 # The keywords of `gcfm.read`, under which the parser keeps their options.
 _KEYWORDS = "directed nodes source target layer weight columns layers format encoding decimal"
@@ -68,6 +68,8 @@ def by_layer(text: str) -> list[float] | dict[str, float]:
 
 def paths(args: Namespace) -> list[Path]:
     """The files that the command reads, which no output may replace."""
+    from gcfm.io.paths import files_used
+
     beside = (getattr(args, name, None) for name in ("nodes", "features", "truth", "fixed"))
     return [*files_used(args.input), *filter(None, beside)]
 
@@ -84,10 +86,14 @@ def read_with_features(args: Namespace) -> tuple[gcfm.Multiplex, Features | None
 
 def side_file(args: Namespace, path: Path | None) -> InputFile | None:
     """A table beside the network, which shares its encoding."""
+    from gcfm.io.input_file import InputFile
+
     return None if path is None else InputFile(path, args.encoding)
 
 
 def labels(args: Namespace, path: Path, network: gcfm.Multiplex) -> tuple[Any, list[Any]]:
     """Each node's label, and the names in the file that are not in the network. An attribute's name will do too."""
+    from gcfm.io.tables.label_table import read_labels
+
     is_attribute = str(path) in network.attributes and not path.is_file()
     return read_labels(network.attributes[str(path)] if is_attribute else side_file(args, path), network.nodes)

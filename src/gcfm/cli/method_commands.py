@@ -9,8 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import gcfm
-from gcfm.cli import input_options as inputs
-from gcfm.cli import output_options as outputs
+from gcfm.cli import input_options as inputs, output_options as outputs
 from gcfm.common.progress import COMPILING, Progress
 from gcfm.errors import GcfmError
 from gcfm.io.formats.registry import RESULT_FORMATS, TABLE_FORMATS

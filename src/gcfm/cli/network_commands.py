@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import gcfm
-from gcfm.cli import input_options as inputs
-from gcfm.cli import output_options as outputs
+from gcfm.cli import input_options as inputs, output_options as outputs
 from gcfm.common.text import counted, paragraphs
 from gcfm.core.multiplex import what_was_read
 from gcfm.errors import OutputError

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 import gcfm
-from gcfm.cli import input_options as inputs
-from gcfm.cli import output_options as outputs
+from gcfm.cli import input_options as inputs, output_options as outputs
 from gcfm.errors import OutputError
 from gcfm.io.formats.registry import RESULT_FORMATS
 from gcfm.report import summary

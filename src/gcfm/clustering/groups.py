@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.compute.parallel import kernel
@@ -38,12 +37,6 @@ def members(labels: Labels, k: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]
     """``order, start`` such that group c holds the nodes ``order[start[c]:start[c + 1]]``."""
     order = np.argsort(labels.astype(np.min_scalar_type(k)), kind="stable")
     return order, np.concatenate([[0], np.cumsum(np.bincount(labels, minlength=k))])
-
-
-def indicator(labels: NDArray, k: int | None = None) -> sp.csr_array:
-    """The 0/1 matrix of nodes x groups."""
-    n = len(labels)
-    return sp.csr_array((np.ones(n, np.float32), labels, np.arange(n + 1)), shape=(n, k or labels.max() + 1))
 
 
 @kernel

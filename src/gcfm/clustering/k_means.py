@@ -9,9 +9,10 @@ import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm import tuning
-from gcfm.clustering.groups import Labels, compact, indicator, members
+from gcfm.clustering.groups import Labels, compact, members
 from gcfm.compute.parallel import BLOCK_ROWS, blocks, each, kernel, spread
 from gcfm.compute.sparse import Block
+from gcfm.core.memberships import indicator
 
 
 def means(z: Block, membership: sp.csr_array) -> Block:

@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.clustering.groups import indicator
+from gcfm.core.memberships import indicator
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.clustering.groups import Labels, indicator, members
-from gcfm.core.memberships import largest
+from gcfm.clustering.groups import Labels, members
+from gcfm.core.memberships import indicator, largest
 from gcfm.methods import Options
 
 # Only this many runs propose groups, so that the cost stays linear in the runs. All of them judge and vote.

@@ -1,11 +1,9 @@
-"""Imports that wait until they are needed: packages that only some features use, and gcfm's own heavy parts."""
+"""The one guard for packages that only some features need."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
-from typing import Any
 
 from gcfm.errors import MissingPackageError
 
@@ -21,15 +19,3 @@ def require(module: str, purpose: str) -> ModuleType:
         package = _DISTRIBUTIONS.get(missing, missing.replace("_", "-"))
         argument = f'"{package}"' if "[" in package else package
         raise MissingPackageError(f"{purpose} needs {package}; install it with: pip install {argument}") from None
-
-
-def lazy(package: str, **homes: str) -> Callable[[str], Any]:
-    """A `__getattr__` for a package, which imports each name from its home on first use. "" marks a subpackage."""
-
-    def get(name: str) -> Any:
-        if name not in homes:
-            raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        module = import_module(f"{package}.{homes[name] or name}")
-        return getattr(module, name) if homes[name] else module
-
-    return get

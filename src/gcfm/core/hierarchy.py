@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.core.memberships import among, likeliest
+from gcfm.core.memberships import among, indicator, likeliest, shared_out
 from gcfm.errors import InputError
 
 
@@ -84,34 +84,19 @@ def with_level(hierarchy: Hierarchy, labels: NDArray[np.intp], membership: sp.cs
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
     k, placed = membership.shape[1], np.flatnonzero(labels >= 0)
-    groups, own = hierarchy.groups(k), _indicator(labels[placed], k)
-    overlap = sp.csr_array((hierarchy.membership[placed] @ _indicator(groups, k)).T @ own)
+    groups, own = hierarchy.groups(k), indicator(labels[placed], k)
+    overlap = sp.csr_array((hierarchy.membership[placed] @ indicator(groups, k)).T @ own)
     # Further columns let a community go without a partner. It then gets one of those that are left over.
     partner = min_weight_full_bipartite_matching(sp.hstack([overlap, sp.eye_array(k) / 2], "csr"), maximize=True)[1]
     partner[partner >= k] = np.setdiff1d(np.arange(k), partner)
     parent, fine = partner[groups], hierarchy.membership[placed]
 
     leaf = np.full(len(labels), -1, np.int32)
-    kept, leaf[placed] = np.unique(likeliest(_shared_out(own, fine, parent)), return_inverse=True)
-    shares = among(len(labels), placed, _shared_out(membership[placed], fine[:, kept], parent[kept]))
+    kept, leaf[placed] = np.unique(likeliest(shared_out(own, fine, parent)), return_inverse=True)
+    shares = among(len(labels), placed, shared_out(membership[placed], fine[:, kept], parent[kept]))
     steps, joins = _joins_among(kept, hierarchy)
     figures = hierarchy.resolution[steps], hierarchy.margin[steps], hierarchy.modularity[np.append(0, steps + 1)]
     return Hierarchy(leaf, shares, joins, *figures)
-
-
-def _indicator(labels: NDArray, k: int) -> sp.csr_array:
-    return sp.csr_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)), (len(labels), k))
-
-
-def _shared_out(coarse: sp.csr_array, fine: sp.csr_array, parent: NDArray) -> sp.csr_array:
-    """Divide each node's membership of a community among its leaves as `fine` does, or else give it to the largest."""
-    into = _indicator(parent, coarse.shape[1])
-    largest = likeliest(sp.csr_array(into.T.multiply(1 + fine.sum(0))))
-    fine = fine + 1e-6 * coarse.sign() @ _indicator(largest, len(parent))
-    scale = sp.csr_array(coarse.multiply((fine @ into).power(-1)))
-    fine.data *= scale[fine.tocoo().row, parent[fine.indices]]
-    fine.eliminate_zeros()
-    return fine
 
 
 def _joins_among(kept: NDArray, hierarchy: Hierarchy) -> tuple[NDArray[np.intp], NDArray[np.int32]]:

@@ -1,10 +1,16 @@
-"""Reading and bending the rows of a sparse matrix of nodes x communities."""
+"""Operations on memberships, which are sparse matrices of nodes x communities."""
 
 from __future__ import annotations
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
+
+
+def indicator(labels: NDArray, k: int | None = None) -> sp.csr_array:
+    """The 0/1 matrix of nodes x groups."""
+    n = len(labels)
+    return sp.csr_array((np.ones(n, np.float32), labels, np.arange(n + 1)), shape=(n, k or labels.max() + 1))
 
 
 def siding_with(labels: NDArray, membership: sp.csr_array) -> sp.csr_array:
@@ -39,3 +45,14 @@ def among(n_nodes: int, rows: NDArray[np.intp], matrix: sp.csr_array) -> sp.csr_
     starts = np.zeros(n_nodes + 1, matrix.indptr.dtype)
     starts[rows + 1] = np.diff(matrix.indptr)
     return sp.csr_array((matrix.data, matrix.indices, starts.cumsum(out=starts)), shape=(n_nodes, matrix.shape[1]))
+
+
+def shared_out(coarse: sp.csr_array, fine: sp.csr_array, parent: NDArray) -> sp.csr_array:
+    """Divide each node's membership of a community among its leaves as `fine` does, or else give it to the largest."""
+    into = indicator(parent, coarse.shape[1])
+    largest = likeliest(sp.csr_array(into.T.multiply(1 + fine.sum(0))))
+    fine = fine + 1e-6 * coarse.sign() @ indicator(largest, len(parent))
+    scale = sp.csr_array(coarse.multiply((fine @ into).astype(np.float64).power(-1)))
+    fine.data = fine.data * scale[fine.tocoo().row, parent[fine.indices]]
+    fine.eliminate_zeros()
+    return fine

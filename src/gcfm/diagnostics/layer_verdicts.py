@@ -16,10 +16,11 @@ from gcfm.blockmodel.growth import grow
 from gcfm.blockmodel.likelihood import Beta, Likelihood
 from gcfm.blockmodel.sampler import Sampler
 from gcfm.blockmodel.structure import Evidence, strongest_evidence
-from gcfm.clustering.groups import Labels, compact, indicator
+from gcfm.clustering.groups import Labels, compact
 from gcfm.clustering.k_means import unit_rows
 from gcfm.common.tables import Table
 from gcfm.compute.parallel import thread_budget
+from gcfm.core.memberships import indicator
 from gcfm.core.multiplex import Layer, Multiplex, only
 from gcfm.core.partition import Partition
 from gcfm.diagnostics.overview import NOISE, OWN, SUPPORTS, UNDECIDED

@@ -16,7 +16,7 @@ from gcfm.common.html import render
 from gcfm.common.optional import require
 from gcfm.common.tables import Table
 from gcfm.common.text import counted
-from gcfm.core.memberships import among, likeliest, siding_with
+from gcfm.core.memberships import among, indicator, likeliest, siding_with
 from gcfm.core.multiplex import Multiplex
 from gcfm.core.partition import Partition
 from gcfm.diagnostics import communities, distances, nodes, overview
@@ -141,7 +141,7 @@ class Result(Partition):
         if self.hierarchy is None:
             raise InputError("this result has no hierarchy")
         groups, placed = self.hierarchy.groups(n_communities), np.flatnonzero(self.labels >= 0)
-        into = sp.csr_array((np.ones(len(groups)), groups, np.arange(len(groups) + 1)))
+        into = indicator(groups).astype(np.float64)
         membership = siding_with(groups[self.hierarchy.leaf[placed]], self.hierarchy.membership[placed] @ into)
         verdict = "The number of communities was chosen from the hierarchy."
         facts = {name: getattr(self, name) for name in ("has_structure", "losses", "method", "seed")}

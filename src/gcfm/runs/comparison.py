@@ -23,10 +23,10 @@ from gcfm.io import read
 from gcfm.io.side_inputs import attach
 from gcfm.io.tables.label_table import read_labels
 from gcfm.measures import agreement
-from gcfm.methods import METHODS, Method, Options, resolve, run
+from gcfm.methods import METHODS, Method, Options
 from gcfm.report.summary import describe_comparison
 from gcfm.runs import executors
-from gcfm.runs.detection import checked_options
+from gcfm.runs.detection import checked_options, resolve, run
 
 _AGREEMENT = "nmi", "ami", "ari", "purity"
 

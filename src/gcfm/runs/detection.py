@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -17,7 +19,7 @@ from gcfm.errors import InputError
 from gcfm.io import read
 from gcfm.io.side_inputs import attach, fixed_classes
 from gcfm.measures.quality import in_layer_order
-from gcfm.methods import Method, Options, resolve, run
+from gcfm.methods import METHODS, Method, Options
 from gcfm.result import Result
 
 GivenWeights = Sequence[float] | NDArray | Mapping[str, float]
@@ -127,6 +129,23 @@ def detect(
 
         return consensus(network, resolve(method), options, runs, executor)
     return run(network, resolve(method), options)
+
+
+def resolve(method: str | Method) -> Method:
+    """The method of this name with its default settings. A method itself is returned as it is."""
+    if isinstance(method, str) and method in METHODS:
+        module, name = METHODS[method]
+        return getattr(import_module(module), name)()
+    if isinstance(method, type) or not isinstance(method, Method):
+        raise InputError(f"unknown method {method!r}; expected one of {', '.join(METHODS)}")
+    return method
+
+
+def run(network: Multiplex, method: Method, options: Options) -> Result:
+    """Run a method once, with options that have been checked against the network."""
+    options.check_method(method)
+    result = method.run(network, options)
+    return replace(result, settings={**options.record(method), **result.settings})
 
 
 def checked_options(

@@ -21,9 +21,10 @@ from gcfm.core.multiplex import Multiplex
 from gcfm.core.partition import Stability
 from gcfm.errors import OutputError
 from gcfm.measures import ami
-from gcfm.methods import Method, Options, run
+from gcfm.methods import Method, Options
 from gcfm.result import Result
 from gcfm.runs import executors
+from gcfm.runs.detection import run
 
 
 def consensus(network: Multiplex, method: Method, options: Options, runs: int, executor: Any) -> Result:

@@ -6,8 +6,7 @@ import io
 
 import pytest
 from edge_tables import EDGES
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from networks import named_edges
 
 import gcfm

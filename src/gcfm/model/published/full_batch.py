@@ -14,8 +14,8 @@ from torch import Tensor
 from gcfm.baselines.assignment import largest_shares
 from gcfm.baselines.constant import Constant
 from gcfm.clustering import k_means
-from gcfm.clustering.groups import indicator
 from gcfm.compute.neural import Adam
+from gcfm.core.memberships import indicator
 from gcfm.errors import GcfmError
 from gcfm.model.autoencoder import Batch, DenseScales, Examples, GraphConvAutoEncoder
 from gcfm.model.fusion import DenseStep, MultiscaleFusion

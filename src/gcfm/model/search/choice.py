@@ -12,7 +12,8 @@ from gcfm import tuning
 from gcfm.blockmodel.sampler import Posterior, Sampler
 from gcfm.blockmodel.structure import Evidence, chance_components, strongest_evidence
 from gcfm.clustering import k_means
-from gcfm.clustering.groups import Labels, compact, effective_number, indicator, intersect
+from gcfm.clustering.groups import Labels, compact, effective_number, intersect
+from gcfm.core.memberships import indicator
 from gcfm.methods import Options
 from gcfm.model.learner import Learner
 from gcfm.model.search.consensus import Consensus

@@ -13,10 +13,10 @@ from gcfm.blockmodel.dendrogram import Linkage
 from gcfm.blockmodel.graph import Graph
 from gcfm.blockmodel.sampler import Posterior, Sampler
 from gcfm.clustering import k_means
-from gcfm.clustering.groups import Labels, compact, indicator, parents, roots
+from gcfm.clustering.groups import Labels, compact, parents, roots
 from gcfm.common.text import counted
 from gcfm.compute.sparse import Block
-from gcfm.core.memberships import likeliest
+from gcfm.core.memberships import indicator, likeliest
 from gcfm.core.multiplex import Multiplex, only
 from gcfm.errors import InputError
 from gcfm.methods import Options

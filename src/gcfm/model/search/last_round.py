@@ -13,8 +13,9 @@ from gcfm import tuning
 from gcfm.blockmodel.sampler import Posterior, Sampler
 from gcfm.blockmodel.structure import Evidence
 from gcfm.blockmodel.sweep import Candidates
-from gcfm.clustering.groups import effective_number, indicator, roots
+from gcfm.clustering.groups import effective_number, roots
 from gcfm.compute.parallel import blocks, each
+from gcfm.core.memberships import indicator
 from gcfm.methods import Options
 from gcfm.model.attributes import Attributes, AttributeVote
 from gcfm.model.learner import Learner

@@ -13,10 +13,10 @@ from gcfm.blockmodel.dendrogram import Dendrogram, Linkage
 from gcfm.blockmodel.graph import LayerWeights
 from gcfm.blockmodel.likelihood import Beta, Likelihood
 from gcfm.blockmodel.sampler import Posterior, Sampler
-from gcfm.clustering.groups import Labels, indicator, intersect
+from gcfm.clustering.groups import Labels, intersect
 from gcfm.compute.parallel import kernel
 from gcfm.core.hierarchy import Hierarchy
-from gcfm.core.memberships import likeliest
+from gcfm.core.memberships import indicator, likeliest, shared_out
 
 
 def build_hierarchy(
@@ -29,7 +29,7 @@ def build_hierarchy(
     if finest.k > final.k:
         parent, group = _leaves(final.labels, finest.labels)
         pairs = (final.membership, finest.membership), (final.conditional, finest.conditional)
-        memberships = [_shared_out(coarse, fine[:, group], parent) for coarse, fine in pairs]
+        memberships = [shared_out(coarse, fine[:, group], parent) for coarse, fine in pairs]
         own = memberships[0].copy()
         own.data *= parent[own.indices] == np.repeat(final.labels, np.diff(own.indptr))
         leaf = likeliest(own)
@@ -62,17 +62,6 @@ def _leaves(communities: Labels, groups: Labels) -> tuple[Labels, Labels]:
 def _largest(parent: Labels, size: NDArray) -> NDArray[np.intp]:
     """For each parent, the index of its largest child. `parent` is sorted."""
     return np.lexsort((-size, parent))[np.searchsorted(parent, np.arange(parent[-1] + 1))]
-
-
-def _shared_out(coarse: sp.csr_array, fine: sp.csr_array, parent: Labels) -> sp.csr_array:
-    """Divide each node's membership of a community among its leaves as `fine` does, or else give it to the largest."""
-    into = indicator(parent)
-    fallback = indicator(_largest(parent, fine.sum(0)), len(parent))
-    fine = fine + 1e-6 * coarse.sign() @ fallback
-    scale = sp.csr_array(coarse.multiply((fine @ into).astype(np.float64).power(-1)))
-    fine.data = fine.data * scale[np.repeat(np.arange(fine.shape[0]), np.diff(fine.indptr)), parent[fine.indices]]
-    fine.eliminate_zeros()
-    return fine
 
 
 class _Tree:

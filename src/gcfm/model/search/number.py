@@ -11,8 +11,9 @@ from gcfm.blockmodel.dendrogram import Dendrogram, Linkage
 from gcfm.blockmodel.graph import LayerWeights
 from gcfm.blockmodel.sampler import Sampler
 from gcfm.clustering import k_means
-from gcfm.clustering.groups import Labels, compact, indicator, parents
+from gcfm.clustering.groups import Labels, compact, parents
 from gcfm.compute.sparse import Block
+from gcfm.core.memberships import indicator
 from gcfm.model.search.constraints import Fixed, filled
 
 

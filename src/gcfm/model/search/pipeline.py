@@ -15,10 +15,10 @@ from gcfm.blockmodel.growth import grow
 from gcfm.blockmodel.sampler import Posterior
 from gcfm.blockmodel.structure import Evidence
 from gcfm.clustering import k_means
-from gcfm.clustering.groups import Labels, indicator, intersect
+from gcfm.clustering.groups import Labels, intersect
 from gcfm.compute.sparse import Block
 from gcfm.core.hierarchy import Hierarchy
-from gcfm.core.memberships import likeliest, siding_with
+from gcfm.core.memberships import indicator, likeliest, siding_with
 from gcfm.core.partition import Strength
 from gcfm.methods import Options
 from gcfm.model.attributes import Attributes, AttributeVote

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from gcfm.clustering import k_means
-from gcfm.clustering.groups import indicator
 from gcfm.core.hierarchy import Hierarchy
-from gcfm.core.memberships import likeliest
+from gcfm.core.memberships import indicator, likeliest
 from gcfm.methods import Options
 from gcfm.model.search.last_round import likeliest_few
 from gcfm.model.search.pipeline import Communities

@@ -1,0 +1,35 @@
+from . import (
+    baselines as baselines,
+    diagnostics as diagnostics,
+    generators as generators,
+    methods as methods,
+    model as model,
+    plot as plot,
+)
+from .core.hierarchy import Hierarchy as Hierarchy
+from .core.multiplex import Layer as Layer, Multiplex as Multiplex
+from .core.partition import Stability as Stability
+from .errors import (
+    GcfmError as GcfmError,
+    InputError as InputError,
+    MissingPackageError as MissingPackageError,
+    OutputError as OutputError,
+    WorkerError as WorkerError,
+)
+from .example import example_path as example_path
+from .io import OutputWarning as OutputWarning, read as read, write as write, write_report as write_report
+from .measures import (
+    agreement as agreement,
+    ami as ami,
+    ari as ari,
+    encoding_bound as encoding_bound,
+    encoding_distance as encoding_distance,
+    layer_modularity as layer_modularity,
+    modularity as modularity,
+    nmi as nmi,
+    purity as purity,
+)
+from .result import Result as Result, load as load
+from .runs.comparison import Comparison as Comparison, compare as compare
+from .runs.detection import detect as detect
+from .version import __version__ as __version__
