@@ -20,7 +20,7 @@ import gcfm
 from gcfm.baselines import CSNMF, MDLPA, PMM
 from gcfm.io.tables.label_table import read_labels
 from gcfm.methods import Method
-from gcfm.runs.detection import resolve
+from gcfm.runs.single_run import resolve
 
 BASELINES = "pmm", "mdlpa", "csnmf", "dmgi", "hdmi", "genlouvain"
 Case = tuple[gcfm.Multiplex, NDArray]

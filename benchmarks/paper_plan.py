@@ -16,7 +16,7 @@ import gcfm
 from gcfm.io.tables.label_table import read_labels
 from gcfm.methods import METHODS, Method
 from gcfm.model import GCFM
-from gcfm.runs.detection import resolve
+from gcfm.runs.single_run import resolve
 
 EXPERIMENTS = "mixing", "size", "layers", "real", "ablation", "sensitivity"
 FAMILIES = *METHODS, *PEERS

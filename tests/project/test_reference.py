@@ -11,7 +11,7 @@ import pytest
 import gcfm
 from gcfm.cli.program import make_parser
 from gcfm.methods import METHODS
-from gcfm.runs.detection import resolve
+from gcfm.runs.single_run import resolve
 
 DOCS = Path(__file__).parents[2] / "docs"
 REFERENCE = (DOCS / "reference.md").read_text("utf-8")

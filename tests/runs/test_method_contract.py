@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_info
 
 import gcfm
 from gcfm.methods import METHODS, OPTIONAL
-from gcfm.runs.detection import resolve
+from gcfm.runs.single_run import resolve
 
 TRUTH = np.repeat([0, 1, 2], [12, 10, 8])
 

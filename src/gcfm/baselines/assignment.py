@@ -1,7 +1,5 @@
 """From an embedding, scores or votes to each node's shares in the communities."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import numpy as np

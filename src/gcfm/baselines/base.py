@@ -1,7 +1,5 @@
 """What the baselines and GCFM as published share: the way from a network to a result, and the checks of settings."""
 
-from __future__ import annotations
-
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """CSNMF: a non-negative factor of each layer, and then one factor for them all."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial

@@ -1,7 +1,5 @@
 """DMGI: an infomax encoder per layer, and a free consensus embedding that is drawn toward them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

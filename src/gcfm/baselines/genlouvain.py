@@ -1,7 +1,5 @@
 """Generalised Louvain: the communities of highest multilayer modularity."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal

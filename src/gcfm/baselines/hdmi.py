@@ -1,7 +1,5 @@
 """HDMI: infomax encoders that also have to recognise each node's own attributes, fused by attention."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -1,7 +1,5 @@
 """What DMGI and HDMI share: their common settings, and the training of encoders to tell true input from shuffled."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple

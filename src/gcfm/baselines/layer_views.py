@@ -1,7 +1,5 @@
 """Each layer as DMGI and HDMI see it: its nodes, their input and its convolution."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """MDLPA: label propagation in which each node also learns which layers matter to it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -1,7 +1,5 @@
 """PMM: the directions on which the layers' modularity matrices agree."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar

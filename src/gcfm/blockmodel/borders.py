@@ -1,7 +1,5 @@
 """Whether two communities are worth telling apart, and the merging of those that are not."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray

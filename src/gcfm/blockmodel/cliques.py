@@ -1,7 +1,5 @@
 """How far the edges of one node in one layer repeat each other, as those of a clique do."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

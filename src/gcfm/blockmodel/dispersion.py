@@ -1,7 +1,5 @@
 """How far edges are from the independent votes that the block model takes them for."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

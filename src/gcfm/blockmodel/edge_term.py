@@ -7,8 +7,6 @@ the two rates within, so that communities are groups that keep to themselves, ne
 A negative layer is the mirror image: its rates within lie below the background, and it has no affinities.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The initial encoding that all layers share, and the first estimate of how much each layer counts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The finest partition that the edges support. The embedding proposes groups, and the block model weighs them."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

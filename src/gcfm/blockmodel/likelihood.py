@@ -5,8 +5,6 @@ Each term is fitted to the `Counts` of a partition. It then gives its `gain` ove
 so their term is in `gcfm.model.attributes`, and reaches the sampler beside any other log prior.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The commands that describe or write a network: ``info``, ``convert`` and ``generate``."""
 
-from __future__ import annotations
-
 import json
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace

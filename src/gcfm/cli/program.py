@@ -1,7 +1,5 @@
 """The parser of all commands, and what becomes of their errors."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The commands on communities that were found earlier: ``report`` and ``score``."""
 
-from __future__ import annotations
-
 import json
 import sys
 from argparse import ArgumentParser, Namespace

@@ -1,7 +1,5 @@
 """Small operations on an assignment of nodes to groups."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """k-means on the rows of an embedding. It gives the same groups on any number of threads, and can split any of them."""
 
-from __future__ import annotations
-
 from functools import partial
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Maximising the modularity of a `ModularityMatrix`, freely or for a given number of communities."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From several partitions to one. In each, groups are numbered from 0, and -1 is no group."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Checks of the numbers and choices that a user gives."""
 
-from __future__ import annotations
-
 from math import inf
 from numbers import Integral, Real
 

@@ -1,7 +1,5 @@
 """Filling HTML templates. Every value is escaped, so that users' text stays text."""
 
-from __future__ import annotations
-
 import math
 from functools import cache
 from typing import Any

@@ -1,7 +1,5 @@
 """The one guard for packages that only some features need."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from types import ModuleType
 

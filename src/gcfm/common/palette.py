@@ -1,7 +1,5 @@
 """How communities look, wherever they are drawn."""
 
-from __future__ import annotations
-
 # Okabe and Ito's eight colours, which stay apart under the common kinds of colour blindness.
 COLOURS = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#222222"
 SHAPES = "circle", "square", "diamond", "triangle-up", "triangle-down"

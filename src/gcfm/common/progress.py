@@ -1,7 +1,5 @@
 """How a long job says what it is doing, and how it is stopped."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 

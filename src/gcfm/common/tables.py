@@ -1,7 +1,5 @@
 """The form of every table that gcfm returns, which pandas, Polars and Arrow all take as it is."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

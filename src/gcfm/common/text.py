@@ -1,7 +1,5 @@
 """Plain text for messages and for a terminal."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

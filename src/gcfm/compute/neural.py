@@ -1,7 +1,5 @@
 """What the training of every neural network needs: a device and an optimiser."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 

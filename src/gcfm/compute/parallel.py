@@ -1,7 +1,5 @@
 """Compiled kernels, and the one thread budget that they share with PyTorch."""
 
-from __future__ import annotations
-
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence

@@ -3,8 +3,6 @@
 Kernels that visit nodes out of storage order otherwise spend most of their time waiting for memory.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 from llvmlite import ir

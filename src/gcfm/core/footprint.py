@@ -1,7 +1,5 @@
 """How much memory the default method needs for a network. It lies here so that asking loads no PyTorch."""
 
-from __future__ import annotations
-
 from gcfm.common.text import counted
 from gcfm.compute import memory
 from gcfm.core.multiplex import Multiplex

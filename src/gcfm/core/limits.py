@@ -1,7 +1,5 @@
 """How large an input may be. Each limit is checked before memory is spent on it."""
 
-from __future__ import annotations
-
 from gcfm.errors import InputError
 
 MAX_NODES = 100_000_000

@@ -1,7 +1,5 @@
 """Operations on memberships, which are sparse matrices of nodes x communities."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray

@@ -1,7 +1,5 @@
 """Edge weights without their direction, their unit or their extremes."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """Which layers hold each community together."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """How alike the layers are: Theorem 2's mean encoding distance, for all pairs of layers at once."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,7 @@
 """A verdict on each layer, from the block model's own likelihood and its own test of structure."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +51,7 @@ class _Fit(NamedTuple):
     z: NDArray[np.float64]
 
     @classmethod
-    def of(cls, graph: Graph, labels: Labels, layers: list[int], n_layers: int) -> "_Fit":
+    def of(cls, graph: Graph, labels: Labels, layers: list[int], n_layers: int) -> Self:
         """`layers` has the network's layer for each of the graph's, which keeps the two signs apart."""
         counts = Counts.of(graph, labels)
         model, degree = Likelihood(counts, Beta(), affinities=False), counts.totals.degree

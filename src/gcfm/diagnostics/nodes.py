@@ -1,7 +1,5 @@
 """Which nodes are doubtful, and whom each one sides with in each layer."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The main facts of a result, for the pages that show it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,6 +59,12 @@ def layer_verdicts(table: Table) -> str:
             which = f" ({', '.join(found)})" if len(found) <= _LAYERS_NAMED and len(names) > 1 else ""
             parts.append(f"{count} {one if len(found) == 1 else several}{which}")
     return "; ".join(parts) + "."
+
+
+def full_verdicts(table: Table) -> list[str]:
+    """The verdict on each layer, with its reason if that is not the share of edges inside the communities."""
+    reasons = {"weights": ", by its weights", "activity": ", by the nodes that it reaches"}
+    return [verdict + reasons.get(term, "") for verdict, term in zip(table["verdict"], table["through"], strict=True)]
 
 
 def degrees(network: Multiplex) -> NDArray[np.int64]:

@@ -1,7 +1,5 @@
 """What a generator returns, and the steps that all generators share: noise layers, absent nodes and limits."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain

@@ -1,7 +1,5 @@
 """One layer of a degree-corrected block model."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

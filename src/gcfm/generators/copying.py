@@ -1,7 +1,5 @@
 """The generative model of Bazzi et al., in which nodes copy their community from layer to layer."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The multilayer LFR benchmark: its degrees, its communities, and how later layers follow the first."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The edges of mLFR: simple graphs with given degrees, each of which repeats some edges of the first."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray

@@ -1,7 +1,5 @@
 """Adjacency matrices of NumPy, SciPy and PyTorch. Entry (i, j) is the weight of the edge from node i to node j."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """A file to read: unpacked, as UTF-8 if it is text, and with errors that name it and the line."""
 
-from __future__ import annotations
-
 import io
 import lzma
 import math

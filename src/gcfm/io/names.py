@@ -1,7 +1,5 @@
 """The names of nodes, layers and columns: finding them, ordering them, and telling those that are nearly equal."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter

@@ -1,7 +1,5 @@
 """Networks in memory. They are known by what they can do, so that none of their packages is imported."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

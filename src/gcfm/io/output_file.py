@@ -1,7 +1,5 @@
 """A file to write, and what goes into it as Arrow columns, which become lines without a Python step per row."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping

@@ -1,7 +1,5 @@
 """Paths as people give them: files, folders, patterns and zip archives."""
 
-from __future__ import annotations
-
 import glob
 import os
 import re

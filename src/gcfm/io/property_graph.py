@@ -1,7 +1,5 @@
 """Graphs whose nodes and edges carry attributes, as GraphML, GEXF, GML, NetworkX and igraph hold them."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import defaultdict

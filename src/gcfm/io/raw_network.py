@@ -1,7 +1,5 @@
 """What every reader returns: rows of edges that are not yet merged. Several inputs are joined in this form."""
 
-from __future__ import annotations
-
 import os
 import re
 from array import array

@@ -1,7 +1,5 @@
 """What a user can say about how to read an input."""
 
-from __future__ import annotations
-
 import codecs
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """`gcfm.read`, which takes any input apart and builds a `Multiplex` from what the parts hold."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Literal
 

@@ -3,8 +3,6 @@
 The readers of tables and arrays are imported where they are used, as `import gcfm` loads this module.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """`gcfm.write`, which hands a result, a network or a table to the writer of a format."""
 
-from __future__ import annotations
-
 import gzip
 import os
 import warnings

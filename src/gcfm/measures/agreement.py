@@ -4,8 +4,6 @@ scikit-learn has three of these measures, and the tests compare with it. But it 
 every pair of groups where this one visits every pair of sizes.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 

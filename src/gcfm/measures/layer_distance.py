@@ -1,7 +1,5 @@
 """The paper's Theorem 2: how differently a node is wired in two layers, seen through one step of convolution."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

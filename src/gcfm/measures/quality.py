@@ -1,7 +1,5 @@
 """Multilayer modularity (Mucha et al. 2010), in time linear in the edges."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, repeat
 from typing import Any

@@ -1,7 +1,5 @@
 """Node attributes as one more view of the communities: reduced, convolved over the layers, and given a vote."""
 
-from __future__ import annotations
-
 from functools import cached_property
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The default method's settings, and its entry point from a network to a result."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import ClassVar
 

@@ -1,7 +1,5 @@
 """Part 2 of GCFM: the multiscale fusion network."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import torch

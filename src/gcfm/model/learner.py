@@ -1,7 +1,5 @@
 """The neural network at work on one multiplex network."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property

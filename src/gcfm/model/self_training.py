@@ -1,7 +1,5 @@
 """Part 3 of GCFM: self-training of the embedding and the community centres toward a target distribution."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor, nn
 

@@ -1,7 +1,5 @@
 """The neural network that the three parts make up, and the default model's two phases of training."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Positions in the plane for up to a few thousand points. Each step costs time linear in the points and links."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray

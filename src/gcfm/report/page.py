@@ -1,7 +1,5 @@
 """The HTML report: one page that needs no other file and no connection. Every part has a bound on its size."""
 
-from __future__ import annotations
-
 import hashlib
 from base64 import b64encode
 from collections.abc import Mapping
@@ -52,6 +50,7 @@ def report_html(result: Result) -> str:
         communities=overview.largest_communities(result, _MOST_COMMUNITIES, overview.standing(result, degree)),
         layers=layers,
         layer_table=result.layer_table(),
+        verdicts=overview.full_verdicts(result.layer_table()),
         verdict_styles=_VERDICT_STYLES,
         support=Support.of(result, layers, columns) if columns > 1 else None,
         distances=_distances(result, layers[:_GRID_COLUMNS]) if network.n_layers > 1 else None,

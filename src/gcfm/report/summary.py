@@ -1,7 +1,5 @@
 """Short plain-text summaries: of a network, a result, a partition's scores and a comparison of methods."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -13,6 +11,7 @@ from gcfm.common.tables import Table
 from gcfm.common.text import clipped, counted, number, paragraphs, table
 from gcfm.core.multiplex import Multiplex, kind_of, what_was_read
 from gcfm.core.partition import Stability
+from gcfm.diagnostics.overview import full_verdicts
 from gcfm.result import Result
 
 _MOST_ROWS = 15
@@ -96,8 +95,9 @@ def _communities(result: Result) -> list[str]:
 def _layers(result: Result) -> list[str]:
     facts = result.layer_table()
     names, edges, weights, scores = (facts[name] for name in ("layer", "edges", "weight", "modularity"))
+    said = full_verdicts(facts)
     rows = [
-        (names[s], f"{edges[s]:,}", f"{weights[s]:.3f}", number(scores[s]), facts["verdict"][s])
+        (names[s], f"{edges[s]:,}", f"{weights[s]:.3f}", number(scores[s]), said[s])
         for s in np.argsort(-weights, kind="stable")
     ]
     lines = table("<>>><", ("layer", "edges", "weight", "modularity", "verdict"), rows, _MOST_ROWS)

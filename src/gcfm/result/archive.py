@@ -1,7 +1,5 @@
 """Named arrays and plain values in a ZIP file without compression, so that what is read is no larger than the file."""
 
-from __future__ import annotations
-
 import io
 import json
 import math

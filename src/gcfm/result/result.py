@@ -218,7 +218,7 @@ class Result(Partition):
             headline=overview.headline(self),
             communities=overview.largest_communities(self, 12, overview.standing(self, overview.degrees(self.network))),
             layers=overview.layers_by_weight(self)[:12],
-            verdicts=self._layer_table["verdict"],
+            verdicts=overview.full_verdicts(self._layer_table),
         )
 
     def __repr__(self) -> str:

@@ -4,8 +4,6 @@ What a version of the format means never changes. A later release may add parts 
 else takes a new version, with a module of its own beside `version1`.
 """
 
-from __future__ import annotations
-
 import os
 import zipfile
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Plain Python values as strict JSON, and back. What JSON lacks becomes an object with one key that starts with $."""
 
-from __future__ import annotations
-
 import datetime as dt
 import math
 from collections.abc import Callable, Mapping

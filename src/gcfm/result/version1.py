@@ -1,7 +1,5 @@
 """Version 1 of the saved format. The names here belong to the format, and stay when a class's attributes change."""
 
-from __future__ import annotations
-
 from typing import Any, get_args
 
 import numpy as np

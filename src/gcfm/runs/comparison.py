@@ -1,7 +1,5 @@
 """`compare`: several methods on one network, each with several seeds."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
@@ -26,7 +24,7 @@ from gcfm.measures import agreement
 from gcfm.methods import METHODS, Method, Options
 from gcfm.report.summary import describe_comparison
 from gcfm.runs import executors
-from gcfm.runs.detection import checked_options, resolve, run
+from gcfm.runs.single_run import checked_options, resolve, run
 
 _AGREEMENT = "nmi", "ami", "ari", "purity"
 

@@ -1,7 +1,5 @@
 """Where several runs on one network take place: in local processes, on a Dask cluster, or on a user's executor."""
 
-from __future__ import annotations
-
 import pickle
 import signal
 import warnings

@@ -1,7 +1,5 @@
 """One answer from several runs, and how far they agree with it. Nothing here is nodes x nodes."""
 
-from __future__ import annotations
-
 import pickle
 from collections.abc import Iterable
 from contextlib import closing
@@ -24,7 +22,7 @@ from gcfm.measures import ami
 from gcfm.methods import Method, Options
 from gcfm.result import Result
 from gcfm.runs import executors
-from gcfm.runs.detection import run
+from gcfm.runs.single_run import run
 
 
 def consensus(network: Multiplex, method: Method, options: Options, runs: int, executor: Any) -> Result:

@@ -1,7 +1,5 @@
 """Files of arrays: MATLAB's, in the old formats and in v7.3, NumPy's, SciPy's and Matrix Market."""
 
-from __future__ import annotations
-
 import io
 import pickle
 import re

@@ -1,7 +1,5 @@
 """GML, with the parallel edges and the missing labels that real files have."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterator

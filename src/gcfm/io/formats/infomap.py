@@ -1,7 +1,5 @@
 """Infomap's multilayer format."""
 
-from __future__ import annotations
-
 import json
 import re
 

@@ -1,7 +1,5 @@
 """The .mpx format of multinet and uunet. Its old syntax, its documented one and that of its parser are all read."""
 
-from __future__ import annotations
-
 import csv
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Networks that lie in several files: muxViz configs, CoMuNe's data sets and Netzschleuder's."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

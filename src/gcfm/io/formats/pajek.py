@@ -1,7 +1,5 @@
 """Pajek networks with one relation or many, and projects that hold networks, partitions and vectors."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

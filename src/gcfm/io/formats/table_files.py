@@ -1,7 +1,5 @@
 """Files of tables, read and written: delimited text, workbooks, Parquet and Feather. JSON is only written."""
 
-from __future__ import annotations
-
 import ast
 import json
 import re

@@ -1,7 +1,5 @@
 """UCINET's DL format: full and half matrices, edge lists and node lists, with one mode or two."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

@@ -1,7 +1,5 @@
 """GraphML and GEXF, the formats of Gephi, Cytoscape, NetworkX and igraph."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import dataclass

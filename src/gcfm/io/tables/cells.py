@@ -1,7 +1,5 @@
 """What the text of a cell stands for: a number as people write it, a gap, or a category."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterable, Sequence

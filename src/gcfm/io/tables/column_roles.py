@@ -1,7 +1,5 @@
 """Which column of an edge table means what: by its header, by the user's word, or by its contents."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

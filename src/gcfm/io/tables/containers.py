@@ -1,7 +1,5 @@
 """Opening a table, whatever holds it: a file, a pandas or Polars frame, an Arrow table or a dict of columns."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from typing import Any, BinaryIO

@@ -1,7 +1,5 @@
 """Delimited text. Reading finds the delimiter and the header as people save them, and names the line of a fault."""
 
-from __future__ import annotations
-
 import csv
 import re
 from collections import Counter

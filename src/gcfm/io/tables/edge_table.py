@@ -1,7 +1,5 @@
 """Edge tables: one row per edge, or per pair of nodes with a column for each layer."""
 
-from __future__ import annotations
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc

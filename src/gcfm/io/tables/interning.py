@@ -8,8 +8,6 @@ memory with Arrow's `dictionary_encode` in a thread per column, and 1.8 times as
 4 million rows the two are about level, as numba has to load, so small files go to Arrow.
 """
 
-from __future__ import annotations
-
 import secrets
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Labels for nodes: a partition to score, known classes to score it against, or communities to keep fixed."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Adjacency matrices in tables, with names above, at the side, both or neither."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Tables with a row for each node."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Workbooks. Text is written as text, and never as a formula, a number, a date or a link."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Mapping

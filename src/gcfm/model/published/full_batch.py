@@ -1,7 +1,5 @@
 """The three parts at their published settings, and their training on the whole network at once."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """The published method's settings, and its way from a network to a result."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """What the published network is given: each layer's convolution, its initial encodings, and edges to reconstruct."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

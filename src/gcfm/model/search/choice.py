@@ -1,7 +1,5 @@
 """What the communities rest on: the block model where it fits, and otherwise the consensus of several readings."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From several readings to one answer. `Consensus` is the whole rule, and `GCFM(consensus=...)` replaces it."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray

@@ -1,7 +1,5 @@
 """The hierarchy: the reported communities, the supported groups within them, and the coarser levels above."""
 
-from __future__ import annotations
-
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray

@@ -1,7 +1,5 @@
 """Bringing a partition to a given number of communities."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

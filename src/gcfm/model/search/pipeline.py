@@ -1,7 +1,5 @@
 """The search from end to end: grow the block model, choose the communities, and settle each node's membership."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import reduce
 

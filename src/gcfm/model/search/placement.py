@@ -1,7 +1,5 @@
 """The nodes that have no edges, but have attributes or a fixed community."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

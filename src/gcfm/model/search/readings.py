@@ -1,7 +1,5 @@
 """Readings of a network that the block model does not fit: partitions by modularity, over a range of resolutions."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from itertools import combinations
 

@@ -1,7 +1,5 @@
 """How far the communities stand apart, in a word and in a few sentences."""
 
-from __future__ import annotations
-
 from gcfm import tuning
 from gcfm.blockmodel.structure import Evidence
 from gcfm.common.text import counted
