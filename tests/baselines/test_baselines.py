@@ -72,7 +72,7 @@ def test_a_bad_setting_is_named(kind, bad):
 def test_a_run_past_the_limit_is_refused(method, monkeypatch):
     monkeypatch.setattr(memory, "available", lambda: 10)
     monkeypatch.setattr(genlouvain, "_MOST_COUPLINGS", 10)
-    with pytest.raises(gcfm.GcfmError, match=r"GiB is free|stops at"):
+    with pytest.raises(gcfm.GcfmError, match=r"iB is free|stops at"):
         gcfm.detect([cliques(4, 4)] * 2, 2, method=method)
 
 

@@ -88,7 +88,7 @@ def test_too_little_address_space_to_load_pytorch_gets_one_message():
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
 def test_a_job_that_the_address_space_cannot_hold_is_refused_with_its_size():
     code = """if True:
-        import resource, psutil, gcfm, gcfm.model
+        import resource, psutil, gcfm, gcfm.model.estimator
         network, detect = gcfm.generators.mlfr(5000).network, gcfm.detect
         resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 5_000_000,) * 2)
         try:

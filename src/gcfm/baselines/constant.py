@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-Matrix: TypeAlias = sp.csr_array | NDArray[np.float32]
+from gcfm.baselines.layer_matrices import Matrix
 
 # A multiplication in a sparse product takes about as long as this many in a dense one.
 _SPARSE_COST = 6

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
-from gcfm.baselines.constant import Matrix
 from gcfm.clustering.k_means import unit_rows
 from gcfm.clustering.modularity_matrix import ModularityMatrix, contracted
 from gcfm.clustering.spectrum import Symmetric, leading
@@ -18,6 +18,8 @@ from gcfm.core.memberships import likeliest
 from gcfm.core.multiplex import Multiplex
 from gcfm.core.weights import LIGHTEST, tempered
 from gcfm.methods import Options
+
+Matrix: TypeAlias = sp.csr_array | NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)

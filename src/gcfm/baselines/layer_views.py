@@ -8,8 +8,8 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
-from gcfm.baselines.constant import Constant, Matrix
-from gcfm.baselines.layer_matrices import Layers, normalised
+from gcfm.baselines.constant import Constant
+from gcfm.baselines.layer_matrices import Layers, Matrix, normalised
 
 # A layer that touches this share of the nodes takes in all of them, as published. A thinner one keeps to its own, so
 # that the cost follows the edges.

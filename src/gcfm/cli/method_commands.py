@@ -1,5 +1,7 @@
 """The commands that run methods: ``detect`` and ``compare``."""
 
+from __future__ import annotations
+
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator

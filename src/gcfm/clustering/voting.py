@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from gcfm.clustering.groups import Labels, members
 from gcfm.core.memberships import indicator, largest
-from gcfm.methods import Options
 
 # Only this many runs propose groups, so that the cost stays linear in the runs. All of them judge and vote.
 _PROPOSERS = 16
@@ -84,20 +83,6 @@ def settled(groups: Labels, runs: Sequence[Labels]) -> Labels:
         if np.array_equal(before, groups):
             break
     return groups
-
-
-def repaired(labels: Labels, valid: Labels, options: Options) -> Labels:
-    """Make labels meet the options, by giving each group that falls short its members in `valid`, which meets them."""
-    labels = np.where(valid < 0, valid, labels)
-    if options.fixed is not None:
-        labels = np.where(options.fixed >= 0, valid, labels)
-    while True:
-        sizes = np.bincount(labels + 1, minlength=valid.max() + 2)[1:]
-        short = (sizes < (options.min_size or 1)) & ((sizes > 0) | (options.n_communities is not None))
-        restored = np.append(short, False)[valid] & (labels != valid)
-        if not restored.any():
-            return labels
-        labels[restored] = valid[restored]
 
 
 def _recurrence(groups: Labels, runs: Sequence[Labels]) -> NDArray[np.float64]:

@@ -32,7 +32,7 @@ def node_positions(names: Sequence[Hashable], nodes: Sequence[Hashable]) -> NDAr
 
 def name_order(names: Any) -> NDArray[np.intp]:
     """Whole numbers by value, then the other names by code point. No order of rows can change this."""
-    import pyarrow as pa  # not at the top, as `import gcfm` loads this module
+    import pyarrow as pa  # not at the top, as `gcfm --help` loads this module
     import pyarrow.compute as pc
 
     names = pa.array(names) if isinstance(names, list) else names

@@ -85,7 +85,7 @@ def read(
     if plain and (found := read_if_matrices(network, directed)):
         return found
 
-    # These load Arrow, for which `import gcfm` should not wait.
+    # These load Arrow, for which matrices and `gcfm --help` should not wait.
     from gcfm.io.objects import read_object
     from gcfm.io.tables.node_table import read_node_table
 

@@ -1,6 +1,6 @@
 """What a user gives beside the network, matched to its nodes: features, and communities to keep fixed.
 
-The readers of tables and arrays are imported where they are used, as `import gcfm` loads this module.
+The readers of tables and arrays are imported where they are used, as `gcfm --help` loads this module.
 """
 
 import os

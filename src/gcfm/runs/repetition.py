@@ -85,7 +85,7 @@ def _combined(network: Multiplex, options: Options, kept: _Shelf, seeds: range) 
     start = voting.most_typical(runs) if constrained else voting.recurring(runs)
     groups = voting.settled(start, runs)
     if constrained:
-        groups = voting.repaired(groups, start, options)
+        groups = _repaired(groups, start, options)
 
     k, weights, shares = groups.max() + 1, np.zeros(network.n_layers), []
     votes = sp.csr_array((network.n_nodes, k))
@@ -136,7 +136,21 @@ def _membership(votes: sp.csr_array, groups: Labels, options: Options) -> tuple[
         return placed, membership
     labels = groups.copy()
     labels[placed] = voting.choices(membership)
-    return placed, siding_with(voting.repaired(labels, groups, options)[placed], membership)
+    return placed, siding_with(_repaired(labels, groups, options)[placed], membership)
+
+
+def _repaired(labels: Labels, valid: Labels, options: Options) -> Labels:
+    """Make labels meet the options, by giving each group that falls short its members in `valid`, which meets them."""
+    labels = np.where(valid < 0, valid, labels)
+    if options.fixed is not None:
+        labels = np.where(options.fixed >= 0, valid, labels)
+    while True:
+        sizes = np.bincount(labels + 1, minlength=valid.max() + 2)[1:]
+        short = (sizes < (options.min_size or 1)) & ((sizes > 0) | (options.n_communities is not None))
+        restored = np.append(short, False)[valid] & (labels != valid)
+        if not restored.any():
+            return labels
+        labels[restored] = valid[restored]
 
 
 def _stability(
