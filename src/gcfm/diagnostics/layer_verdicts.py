@@ -91,11 +91,12 @@ def layer_table(result: Partition) -> Table:
     labelled = replace(network, layers=tuple(_among(layer, result.labels >= 0) for layer in network.layers))
     needed, nothing = -ndtri(_LEVEL / n_layers), np.zeros((3, n_layers))
     fit = fair = _Fit(nothing[0] + np.nan, nothing[0] + np.nan, nothing)
-    fit, fair, linked, active = _support(result, labelled, needed) if labelled.n_edges else (fit, fair, *nothing[:2])
-    support, terms = (
-        np.maximum(linked, active),
-        np.where((linked >= needed) & ~fit.slight | (active < needed), fit.z[:2].argmax(0), 2),
-    )
+    fit, fair, linked = _support(result, labelled, needed) if labelled.n_edges else (fit, fair, nothing[0])
+    support = np.maximum(linked, fit.z[2])
+    by_activity = (fit.z[2] >= needed) & ((linked < needed) | fit.slight)
+    terms = np.where(by_activity, 2, fit.z[:2].argmax(0))
+    # A layer that leans toward the communities is no noise, unless the lean may come of fitting them to it unchecked.
+    leans = ~fit.slight if result.has_structure else ~fair.slight & (fair is not fit)
     # By how many standard errors the edges follow the communities, and would if a quarter of them did.
     error = np.sqrt(np.maximum(fit.expected * (1 - fit.expected), 1e-9) / np.maximum(edges, 1))
     surplus, reach = (fit.inside - fit.expected) / error, (1 - fit.expected) / 4 / error
@@ -113,7 +114,7 @@ def layer_table(result: Partition) -> Table:
         elif surplus[s] <= -needed and fit.inside[s] < fit.expected[s] / 2:
             verdicts.append(OWN)  # it links the communities to each other, and avoids their insides
         else:
-            unsure = not reach[s] >= needed or (thin and follows) or (fair is not fit and not fair.slight[s])
+            unsure = not reach[s] >= needed or (thin and follows) or leans[s]
             verdicts.append(UNDECIDED if (thin if result.n_communities == 1 else unsure) else NOISE)
     return {
         "layer": list(network.layer_names),
@@ -134,11 +135,8 @@ def _among(layer: Layer, nodes: NDArray[np.bool_]) -> Layer:
     return layer if nodes.all() else only(layer, nodes[layer.source] & nodes[layer.target])
 
 
-def _support(result: Partition, network: Multiplex, needed: float) -> tuple[_Fit, _Fit, NDArray, NDArray]:
-    """The fit to the communities, and that to the fairest labels at hand.
-
-    Then the z-scores of the edges with their weights, and of activity, net of what fitting the labels may have added.
-    """
+def _support(result: Partition, network: Multiplex, needed: float) -> tuple[_Fit, _Fit, NDArray]:
+    """The fit to the communities, that to the fairest labels at hand, and `linked` net of what fitting has added."""
     edges, nodes, layers = prepare(network, None)
     graph, labels, rng = Graph(edges), compact(result.labels[nodes]), np.random.default_rng(0)
     fair = fit = _Fit.of(graph, labels, layers, network.n_layers)
@@ -162,7 +160,7 @@ def _support(result: Partition, network: Multiplex, needed: float) -> tuple[_Fit
         sampler.muted = ~proven[layers]
         fair = _Fit.of(graph, compact(sampler.draw(labels, 1).labels), layers, network.n_layers)
         net = np.where(z < needed, net, np.maximum(net, np.minimum(z, fair.linked) * ~proven))
-    return fit, fair, net, np.maximum(fit.z[2] - np.sqrt(2 * cost), 0)
+    return fit, fair, net
 
 
 def _structure(network: Multiplex, labels: NDArray, thin: bool) -> tuple[bool, float, float]:

@@ -113,7 +113,8 @@ class _DelimitedText:
 
         names = [str(at) for at in range(self.shape.width)]
         try:
-            batches = pyarrow.csv.open_csv(
+            # Arrow's stream leaves a thread behind for a moment, which aborts a program that ends just then.
+            parsed = (pyarrow.csv.open_csv if len(self.data) >= _LARGE else pyarrow.csv.read_csv)(
                 body if body.size else pa.py_buffer(b"\n"),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK),
                 pyarrow.csv.ParseOptions(
@@ -121,6 +122,7 @@ class _DelimitedText:
                 ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
             )
+            batches = parsed.to_batches() if isinstance(parsed, pa.Table) else parsed
             return self._gather((batch.columns for batch in batches), quoted), sum(comments)
         except pa.ArrowInvalid:
             # Arrow stops at a row with too many fields even if they are empty, and cannot say on which line.
