@@ -6,7 +6,7 @@ with hundreds of them, and can go on from where it was after the matrix has chan
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -69,7 +69,13 @@ class Symmetric:
 
 def inner(a: Block, b: Block) -> NDArray[np.float64]:
     """a^T b, added up in double precision."""
-    return np.sum(each(lambda part: a[part].T @ b[part], blocks(len(a), max(2048, len(a) // 64))), 0, np.float64)
+    return _total(lambda part: a[part].T @ b[part], blocks(len(a)))
+
+
+def _total(function: Callable[[slice], Any], parts: list[slice]) -> NDArray[np.float64]:
+    """The sum over the blocks in double precision. Only a few partial sums are held, however many blocks there are."""
+    groups = blocks(len(parts), -(-len(parts) // 32))
+    return np.sum(each(lambda group: sum(np.asarray(function(x), np.float64) for x in parts[group]), groups), 0)
 
 
 def refine(
@@ -101,8 +107,7 @@ def refine(
     for step in range(degree):
         each(partial(advance, step=step, times=matrix.times(terms[step % 2], gathered[step % 2])), matrix.blocks)
     y, times = terms[degree % 2], matrix.times(terms[degree % 2], gathered[degree % 2])
-    moments = each(lambda part: [y[part].T @ (y[part] * mass[part]), y[part].T @ times(part)], matrix.blocks)
-    gram, action = np.array(moments, np.float64).sum(0)
+    gram, action = _total(lambda part: [y[part].T @ (y[part] * mass[part]), y[part].T @ times(part)], matrix.blocks)
     scale = 1 / np.sqrt(gram.diagonal() + 1e-300)
     lengths, basis = np.linalg.eigh(gram * np.outer(scale, scale))
     independent = lengths > 1e-6 * lengths[-1]

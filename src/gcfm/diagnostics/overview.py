@@ -63,7 +63,7 @@ def layer_verdicts(table: Table) -> str:
 
 def full_verdicts(table: Table) -> list[str]:
     """The verdict on each layer, with its reason if that is not the share of edges inside the communities."""
-    reasons = {"weights": ", by its weights", "activity": ", by the nodes that it reaches"}
+    reasons = {"weights": ", by its weights", "activity": ", by its nodes"}
     return [verdict + reasons.get(term, "") for verdict, term in zip(table["verdict"], table["through"], strict=True)]
 
 
