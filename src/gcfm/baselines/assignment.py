@@ -24,7 +24,7 @@ def clustered(
     report("Clustering the embedding", 0.9)
     points = points - points.mean(0)
     points /= np.abs(points).max() or 1
-    labels = k_means.best(points, k, rng, affordable(restarts, 4e9, points.size * k, 1, 10) - 1)
+    labels = k_means.best(points, k, rng, affordable(restarts, 4e9, points.size * k, 1, 10))
     centres = k_means.means(points, indicator(labels)).astype(np.float64)
     variance = max(np.square(points - centres[labels]).mean(), 1e-12)
 

@@ -57,10 +57,10 @@ def bisecting(z: Block, k: int) -> Labels:
 
 
 def best(z: Block, k: int, rng: np.random.Generator, restarts: int | None = None) -> Labels:
-    """Exactly k groups: the tightest of `bisecting` and of several random starts, each iterated until it settles."""
+    """Exactly k groups: the tightest of `bisecting` and of several k-means++ starts, each iterated until it settles."""
     if restarts is None:
         restarts = min(tuning.RESTARTS, tuning.RESTART_WORK // (len(z) * k))
-    starts = [means(z, indicator(bisecting(z, k))), *(z[rng.choice(len(z), k, replace=False)] for _ in range(restarts))]
+    starts = [means(z, indicator(bisecting(z, k))), *(_seeds(z, k, rng) for _ in range(restarts))]
     found = []
     for centres in starts:
         labels = np.zeros(len(z), np.int32)
@@ -71,6 +71,18 @@ def best(z: Block, k: int, rng: np.random.Generator, restarts: int | None = None
                 break
         found.append((float(np.square(centres).sum(1) @ np.bincount(labels)), labels))
     return split_to(z, max(found, key=lambda option: option[0])[1], k)
+
+
+def _seeds(z: Block, k: int, rng: np.random.Generator) -> Block:
+    """Greedy k-means++ (Arthur and Vassilvitskii 2007): each centre is the best of a few rows far from the others."""
+    squares, distance, chosen = np.einsum("ij,ij->i", z, z), np.full(len(z), np.inf, np.float32), list[int]()
+    for _ in range(k):
+        odds = distance + np.float64(1e-30) if chosen else np.ones(len(z))
+        tried = rng.choice(len(z), 2 + int(np.log(k)), p=odds / odds.sum())
+        after = np.clip(squares[tried, None] - 2 * z[tried] @ z.T + squares, 0, distance)
+        best = after.sum(1).argmin()
+        distance, chosen = after[best], [*chosen, tried[best]]
+    return z[chosen]
 
 
 def split_to(z: Block, labels: Labels, k: int) -> Labels:

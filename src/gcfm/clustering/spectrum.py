@@ -75,7 +75,8 @@ def inner(a: Block, b: Block) -> NDArray[np.float64]:
 def _total(function: Callable[[slice], Any], parts: list[slice]) -> NDArray[np.float64]:
     """The sum over the blocks in double precision. Only a few partial sums are held, however many blocks there are."""
     groups = blocks(len(parts), -(-len(parts) // 32))
-    return np.sum(each(lambda group: sum(np.asarray(function(x), np.float64) for x in parts[group]), groups), 0)
+    sums: list[Any] = each(lambda group: sum(np.asarray(function(x), np.float64) for x in parts[group]), groups)
+    return np.sum(sums, 0)
 
 
 def refine(

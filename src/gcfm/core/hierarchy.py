@@ -31,6 +31,12 @@ class Hierarchy:
         edges do not support the border.
     modularity
         Of each level, with the layers and their edges weighted as the method did. So it differs from the result's.
+
+    Examples
+    --------
+    >>> import gcfm
+    >>> gcfm.detect(gcfm.example_path()).hierarchy.n_communities.tolist()
+    [4, 3, 2, 1]
     """
 
     leaf: NDArray[np.int32]

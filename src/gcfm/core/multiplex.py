@@ -80,6 +80,13 @@ class Multiplex:
         None for gaps. No method uses them unless asked to.
     direction
         Why the layers are directed or not.
+
+    Examples
+    --------
+    >>> import gcfm
+    >>> network = gcfm.read(gcfm.example_path())
+    >>> network.layer_names[0], network.layers[0].n_edges
+    ('projects', 155)
     """
 
     nodes: tuple[Hashable, ...]

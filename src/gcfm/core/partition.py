@@ -28,6 +28,12 @@ class Stability:
         runs split the community, merge it with another or trade its nodes.
     seeds, n_communities, agreement
         For each run: its seed, its number of communities, and its AMI with the consensus.
+
+    Examples
+    --------
+    >>> import gcfm
+    >>> gcfm.detect(gcfm.example_path(), runs=2).stability.community.tolist()
+    [1.0, 1.0, 1.0, 1.0]
     """
 
     node: NDArray[np.float64]

@@ -30,6 +30,12 @@ class Benchmark:
         Each node's true community.
     layer_labels
         Layers x nodes: the community in each layer. -1 where the node is absent, and throughout a noise layer.
+
+    Examples
+    --------
+    >>> import gcfm
+    >>> list(gcfm.generators.mlfr(200).truth_table())
+    ['node', 'label']
     """
 
     network: Multiplex
