@@ -154,7 +154,10 @@ def _support(result: Partition, network: Multiplex, needed: float) -> tuple[_Fit
             net[doubted] = needed
     # Labels that are drawn from the proven layers alone owe the others nothing, and come at no cost.
     for _ in range(tuning.ROUNDS):
-        if np.array_equal(proven, proven := net >= needed) or not (z > np.where(proven, np.inf, 0)).any():
+        before, proven = proven, net >= needed
+        # Where the method found structure itself, a draw can only help a layer that would pass but for its cost.
+        waiting = ~proven & (z >= needed if result.has_structure else z > 0)
+        if np.array_equal(before, proven) or not waiting.any():
             break
         sampler = Sampler(graph, graph.equal_weights, np.zeros(len(layers), bool), rng)
         sampler.muted = ~proven[layers]
@@ -166,13 +169,13 @@ def _support(result: Partition, network: Multiplex, needed: float) -> tuple[_Fit
 def _structure(network: Multiplex, labels: NDArray, thin: bool) -> tuple[bool, float, float]:
     """Whether some layers have structure, their z-score on hidden edges, and how much of it the labels explain."""
     (edges, nodes, _), rng = prepare(network, None), np.random.default_rng(0)
-    graph, encoding = Graph(edges), encode(edges, _WIDTH, rng)
-    found, z = encoding.predicts_edges, unit_rows(encoding.x)
+    encoding = encode(edges, _WIDTH, rng)
+    found = encoding.predicts_edges
     if not found and thin:
-        sampler, one = Sampler(graph, encoding.layer_weights, encoding.conflicting, rng), np.zeros(len(nodes), np.int32)
-        found = sampler.dispersion.clustered(sampler.fit(one))
+        sampler = Sampler(Graph(edges), encoding.layer_weights, encoding.conflicting, rng)
+        found = sampler.dispersion.clustered(sampler.fit(np.zeros(len(nodes), np.int32)))
     elif not found:
-        sampler, finest = grow(graph, encoding, z, rng)
+        sampler, finest = grow(Graph(edges), encoding, unit_rows(encoding.x), rng)
         found = strongest_evidence(finest.labels, encoding, sampler)[0] is not Evidence.NONE
     # An adjusted R squared of the groups, for the directions that predict hidden edges or else for the first.
     x = encoding.x[:, encoding.direction_z >= min(encoding.direction_z.max(), tuning.SIGNIFICANT)]
