@@ -61,6 +61,17 @@ class Layer:
         return distinct(np.concatenate([self.source, self.target]))[0].astype(np.int32)
 
 
+@dataclass(frozen=True, eq=False)
+class Crossings:
+    """Edges that join a node in one layer to a node in another, as positions among the nodes and the layers."""
+
+    source: NDArray[np.int32]
+    source_layer: NDArray[np.int32]
+    target: NDArray[np.int32]
+    target_layer: NDArray[np.int32]
+    weight: NDArray[np.float64]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Multiplex:
     """One set of named nodes with any number of named layers of edges.
@@ -80,6 +91,12 @@ class Multiplex:
         None for gaps. No method uses them unless asked to.
     direction
         Why the layers are directed or not.
+    kinds
+        In a two-mode network, each node's kind as text, such as "user" or "item". Otherwise None.
+    crossings
+        The edges between layers, if the input has any. Only the modes with a community for each layer use them.
+    numbered_layers
+        Whether the layers came as whole numbers. See `layer_ids`.
 
     Examples
     --------
@@ -94,6 +111,9 @@ class Multiplex:
     notes: tuple[str, ...] = ()
     attributes: Mapping[str, NDArray] = field(default_factory=dict)
     direction: str = "as asked"
+    kinds: NDArray[np.object_] | None = None
+    crossings: Crossings | None = None
+    numbered_layers: bool = False
 
     @classmethod
     def from_edges(
@@ -181,6 +201,11 @@ class Multiplex:
     @property
     def layer_names(self) -> tuple[str, ...]:
         return tuple(layer.name for layer in self.layers)
+
+    @property
+    def layer_ids(self) -> tuple[str, ...] | tuple[int, ...]:
+        """The layers as a result's tables give them: their names, or the whole numbers that they came as."""
+        return tuple(map(int, self.layer_names)) if self.numbered_layers else self.layer_names
 
     @property
     def n_nodes(self) -> int:
