@@ -12,6 +12,7 @@ from gcfm.common.progress import Progress
 from gcfm.common.text import counted
 from gcfm.core.features import Features
 from gcfm.core.multiplex import Multiplex
+from gcfm.core.partition import Mode
 from gcfm.errors import InputError
 from gcfm.result import Result
 from gcfm.version import __version__
@@ -31,7 +32,7 @@ METHODS = {
 
 
 # The options that only some methods accept.
-OPTIONAL = "features", "layer_weights", "resolution", "min_size", "fixed"
+OPTIONAL = "features", "layer_weights", "resolution", "min_size", "fixed", "mode"
 
 
 def _silent(stage: str, done: float | None) -> None:
@@ -40,7 +41,7 @@ def _silent(stage: str, done: float | None) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    """The arguments of `gcfm.detect`, in the order of the network's nodes and layers. None means not given."""
+    """The arguments of `gcfm.detect`, in the order of the network's nodes and layers. None means not given or shared."""
 
     n_communities: int | None = None
     features: Features | None = None
@@ -48,6 +49,7 @@ class Options:
     resolution: float | None = None
     min_size: int | None = None
     fixed: NDArray[np.int32] | None = None
+    mode: Mode | None = None
     seed: int = 0
     threads: int | None = None
     device: str = "cpu"
@@ -72,6 +74,7 @@ class Options:
             "resolution": self.resolution,
             "min_size": self.min_size,
             "fixed": None if self.fixed is None else counted(int((self.fixed >= 0).sum()), "node"),
+            **({"mode": self.mode} if self.mode else {}),
             "device": str(self.device),
             **{name: _plain(value) for name, value in own.items()},
         }
@@ -93,7 +96,7 @@ class Method(Protocol):
     needs_k
         Whether the number of communities must be given.
     accepts
-        Which of `features`, `layer_weights`, `resolution`, `min_size` and `fixed` it can use.
+        Which of `features`, `layer_weights`, `resolution`, `min_size`, `fixed` and `mode` it can use.
     """
 
     name: ClassVar[str]

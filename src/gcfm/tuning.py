@@ -107,6 +107,26 @@ CHANCE_COMPONENT = 0.05
 # Blocks come apart easily, as a lattice's do, if the rate of edges falls by this logarithm between their halves.
 LOOSE = 1.4
 
+# ---- Communities that change
+
+# The hazard with which a node is first thought to move between two of its copies.
+FIRST_HAZARD = 0.05
+# The mean degree of the layers that a partition is first sought in, and of those in which a new community is.
+AMPLE_DEGREE = 100
+WINDOW_DEGREE = 14
+# A partition serves as the start for each layer in which it has this share of its usual modularity.
+EXPLAINED = 0.5
+# Below this modularity it may be a blend of unrelated partitions, and fewer layers are tried.
+FAINT = 0.2
+# Two communities whose rate of edges falls by this factor between them are as parted as any.
+PARTED = 4.0
+# A community goes on as another if they share this part of the smaller one, beyond what chance gives.
+CONTINUES = 0.25
+# A move is reported if it gets this many more of the node's layers right, in expectation.
+MOVE_PRICE = 0.5
+# Two sets of layers whose structures correlate by less than this are worth a word in the default mode's verdict.
+ALIKE = 0.94
+
 # ---- Readings
 
 # Each reading has this many replicas, whose edges are reweighted by a gamma variable of this shape and of mean 1.

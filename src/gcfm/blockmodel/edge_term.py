@@ -112,6 +112,17 @@ class EdgeTerm:
         capped = np.where(sign > 0, np.minimum(across, np.sqrt(a.inside * b.inside)), across)
         return (in_a + in_b + evidence(capped, a.stubs(b) * self.unit) - in_both).sum(1)
 
+    def parted(self, a: NDArray, b: NDArray, layer: NDArray, across: NDArray) -> NDArray[np.float64]:
+        """For pairs of communities in a layer, the log-odds of their being two, and not one, given all their edges.
+
+        If they are one, the rate between them is that within. If they are two, it is lower by a factor that the
+        background sets, but by no more than `tuning.PARTED`: two groups may be close and still not have merged.
+        """
+        x, y = self.counts.totals.of((a, layer)), self.counts.totals.of((b, layer))
+        share = x.stubs(y) / (x.stubs(y) + (x.stubs(x) + y.stubs(y)) / 2 + 1e-9)
+        ratio = np.clip((self.within[a, layer] * self.within[b, layer]) ** -0.5, 1 / tuning.PARTED, tuning.PARTED)
+        return across * np.log(ratio) - (across + (x.inside + y.inside) / 2) * np.log1p(share * (ratio - 1))
+
     def affinities_lost(self, pairs: NDArray[np.intp], across: NDArray, beta: float) -> NDArray[np.float64]:
         """For each pair of communities, what merging them loses on their affinities with all others."""
         c, lost = self.counts, np.zeros(len(pairs))

@@ -88,6 +88,11 @@ class WeightTerm:
         gain = np.maximum(gap, 0) ** 2 / (2 * self.variance * error)
         return np.maximum(beta * gain - 0.5, 0).sum(1)
 
+    def parted(self, a: NDArray, b: NDArray, layer: NDArray, across: NDArray, score: NDArray) -> NDArray[np.float64]:
+        """See `EdgeTerm.parted`. The mean between two communities is the background if they are two."""
+        lift = (self.lift[a, layer] + self.lift[b, layer]) / 2
+        return lift * (across * (self.background[layer] + lift / 2) - score) / self.variance[layer]
+
 
 class ActivityTerm:
     """A node spreads its activity over the layers by its community's shares (compare Peixoto 2015).
@@ -161,6 +166,11 @@ class Likelihood:
         """For each pair of groups, the log-likelihood that merging them would lose, net of the cost of its rates."""
         lost = self.edges.border(a, b, across, beta.edges) + self.activity.border(a, b)
         return lost + self.weights.border(a, b, across, across_score, beta.weights) if across_score.any() else lost
+
+    def parted(self, a: NDArray, b: NDArray, layer: NDArray, across: NDArray, score: NDArray) -> NDArray[np.float64]:
+        """For pairs of communities in a layer, with these edges and scores between them: the log-odds of being two."""
+        by_weights = self.weights.parted(a, b, layer, across, score)
+        return self.beta.edges * self.edges.parted(a, b, layer, across) + self.beta.weights * by_weights
 
     def separation(self, pairs: NDArray[np.intp], beta: Beta) -> NDArray[np.float64]:
         """`border` for pairs of the communities, together with what they lose on their affinities with others."""

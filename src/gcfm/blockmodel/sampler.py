@@ -16,7 +16,7 @@ from gcfm.blockmodel.counts import Counts
 from gcfm.blockmodel.dispersion import Dispersion, Triangles
 from gcfm.blockmodel.graph import Graph, LayerWeights
 from gcfm.blockmodel.likelihood import Beta, Likelihood
-from gcfm.blockmodel.sweep import Candidates, Chain, Sweeper, no_candidates
+from gcfm.blockmodel.sweep import Candidates, Chain, Sweeper, no_candidates, normalised
 from gcfm.clustering.groups import Labels, compact
 from gcfm.core.memberships import indicator
 
@@ -192,8 +192,8 @@ class Sampler:
         for step in range(steps - 1):
             sweep(average, refit=step % 3 == 2)
         sweep(last)
-        conditional = _normalised(last, k)
-        membership = (_normalised(average, k) * (steps - 1) + conditional) / steps if steps > 1 else conditional
+        conditional = normalised(last, k)
+        membership = (normalised(average, k) * (steps - 1) + conditional) / steps if steps > 1 else conditional
         return Posterior(labels, membership, conditional, Counts.of(self.graph, labels, k))
 
     def _fitted(self, counts: Counts) -> Likelihood:
@@ -202,12 +202,3 @@ class Sampler:
 
 def _labels(partition: Labels | Posterior) -> Labels:
     return partition.labels if isinstance(partition, Posterior) else partition
-
-
-def _normalised(table: Candidates, k: int) -> sp.csr_array:
-    community, mass = table
-    used = np.flatnonzero(community.ravel() >= 0)
-    row, mass = used // mass.shape[1], mass.ravel()[used]
-    share = (mass / np.bincount(row, mass)[row]).astype(np.float32)
-    start = np.cumsum(np.bincount(row + 1))
-    return sp.csr_array((share, community.ravel()[used], start), shape=(len(community), k))

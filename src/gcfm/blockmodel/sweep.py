@@ -18,6 +18,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 from numpy.typing import NDArray
 
 from gcfm.blockmodel.graph import Graph
@@ -40,6 +41,33 @@ def no_candidates(n_nodes: int, slots: int) -> Candidates:
     return np.full((n_nodes, slots), -1, np.int32), np.zeros((n_nodes, slots), np.float32)
 
 
+def normalised(table: Candidates, k: int) -> sp.csr_array:
+    """The masses as a matrix of nodes x communities whose rows sum to 1."""
+    community, mass = table
+    used = np.flatnonzero(community.ravel() >= 0)
+    row, mass = used // mass.shape[1], mass.ravel()[used]
+    share = (mass / np.bincount(row, mass)[row]).astype(np.float32)
+    start = np.cumsum(np.bincount(row + 1))
+    return sp.csr_array((share, community.ravel()[used], start), shape=(len(community), k))
+
+
+class Weighed(NamedTuple):
+    """Node i's options and their log-likelihoods are the entries ``start[i]:stop[i]``. Its own community is first."""
+
+    start: NDArray[np.int64]
+    stop: NDArray[np.int64]
+    option: NDArray[np.int32]
+    value: NDArray[np.float32]
+
+    @classmethod
+    def room_for(cls, n_options: NDArray) -> Weighed:
+        start, total = np.cumsum(n_options, dtype=np.int64) - n_options, n_options.sum()
+        return cls(start, start.copy(), np.zeros(total, np.int32), np.zeros(total, np.float32))
+
+
+_UNLISTED = tuple(Weighed.room_for(np.zeros(0, np.int64)))
+
+
 class Chain(NamedTuple):
     """The state of a draw: each node's label, the one that it found likeliest, and whether it rests."""
 
@@ -50,6 +78,30 @@ class Chain(NamedTuple):
     @classmethod
     def at(cls, start: Labels) -> Chain:
         return cls(start.copy(), start.copy(), np.zeros(len(start), bool))
+
+
+class Ballot:
+    """`Votes` as the kernels read them, with the edges that each community expects under some labels."""
+
+    def __init__(self, graph: Graph, votes: Votes, discount: NDArray, labels: Labels) -> None:
+        self.lists, more = graph.arrays, (graph.copy_imbalance, graph.copy_activity, graph.score, discount)
+        self.stubs = graph.copy_imbalance, votes.per_stub, *votes.affinities[:2], votes.affine_per_stub
+        affine = (np.diff(votes.affinities.start).reshape(votes.per_stub.shape).T > 0).copy()
+        tables = votes.per_edge, votes.per_score, votes.per_activity, affine, votes.affine_per_edge
+        self.charge = _charges(labels, self.lists, self.stubs)
+        self.arrays = self.charge, self.lists, more, self.stubs, tables
+        self._own, self._awake = np.arange(len(labels), dtype=np.int32), np.zeros(len(labels), bool)
+
+    def settle(self, nodes: NDArray, before: Labels, labels: Labels) -> None:
+        """Take note of those among these nodes that have moved."""
+        _settle(nodes, before, labels, self.charge, self.lists, self.stubs)
+
+    def weigh(self, nodes: NDArray, labels: Labels, into: Weighed) -> None:
+        """List the log-likelihood of each node in its own community and in those that get a vote, and draw nothing."""
+        chain, chance = (labels, labels, self._awake), (labels, self._own, self._own, np.zeros(0))
+        flat, nothing = np.zeros((2, len(self.charge))), no_candidates(len(labels), 0)
+        shared = nodes, chain, chance, flat, -np.inf, nothing, nothing, tuple(into), *self.arrays
+        spread(_visit, 0, len(nodes), _NODE_EDGES * len(nodes), False, *shared)
 
 
 class Sweeper:
@@ -78,23 +130,19 @@ class Sweeper:
 
         `discount` has a value for each copy. No node takes a community from outside its `region`.
         """
-        graph, n, labels, (k, n_layers) = self.graph, self.graph.n_nodes, chain.labels, votes.per_stub.shape
-        lists, more = graph.arrays, (graph.copy_imbalance, graph.copy_activity, graph.score, discount)
-        stubs = graph.copy_imbalance, votes.per_stub, *votes.affinities[:2], votes.affine_per_stub
-        affine = (np.diff(votes.affinities.start).reshape(k, n_layers).T > 0).copy()
-        tables = votes.per_edge, votes.per_score, votes.per_activity, affine, votes.affine_per_edge
-        charge, size = _charges(labels, lists, stubs), np.bincount(labels, minlength=k)
+        graph, n, labels = self.graph, self.graph.n_nodes, chain.labels
+        ballot, size = Ballot(graph, votes, discount, labels), np.bincount(labels, minlength=len(votes.per_stub))
         log_size = np.log(np.maximum([size, size - 1], 1e-3) / n)
 
         before, favourite, random_node = labels.copy(), chain.favourite.copy(), self.rng.integers(0, n, n, np.int32)
         chance = before, random_node, region, self.rng.random(n)
         # The charge for expected edges can only lower an option, unless some of them are negative.
         negligible = _NEGLIGIBLE if graph.sign.min() > 0 else -np.inf
-        shared = self.order, tuple(chain), chance, log_size, negligible, charge, log_prior, record
+        shared = self.order, tuple(chain), chance, log_size, negligible, log_prior, record, _UNLISTED, *ballot.arrays
         for low, high, edges in self.batches:
-            spread(_visit, low, high, edges, False, *shared, lists, more, stubs, tables)
-            _settle(self.order[low:high], before, labels, charge, lists, stubs)
-        _visit(self.rest, n, True, *shared, lists, more, stubs, tables)
+            spread(_visit, low, high, edges, False, *shared)
+            ballot.settle(self.order[low:high], before, labels)
+        _visit(self.rest, n, True, *shared)
         return np.count_nonzero(favourite != chain.favourite) / n
 
 
@@ -148,9 +196,10 @@ def _visit(
     chance: tuple,
     log_size: NDArray,
     negligible: float,
-    charge: NDArray,
     log_prior: tuple,
     record: tuple,
+    weighed: tuple,
+    charge: NDArray,
     lists: tuple,
     more: tuple,
     stubs: tuple,
@@ -162,14 +211,14 @@ def _visit(
     per_edge, per_score, per_activity, affine, affine_per_edge = tables
     (labels, favourite, resting), (before, random_node, region, uniform) = chain, chance
     (prior_for, prior), (recorded, mass) = log_prior, record
-    k, n_layers = per_stub.shape
+    (list_start, list_stop, list_option, list_value), (k, n_layers) = weighed, per_stub.shape
     tally, seen, listed = np.zeros(k), np.empty(k + 1, np.int32), np.zeros(k, np.uint8)
     score, options, odds = np.zeros(k), np.empty(k + 1, np.int32), np.empty(k)
     for position in range(low, high):
         i = order[position]
         if resting[i]:
             if mass.shape[1]:
-                _record(recorded, mass, i, labels[i], 1.0)
+                add_mass(recorded, mass, i, labels[i], 1.0)
             continue
         look_ahead(order, position, lists, (imbalance, activity, discount))
         old, first, stop = labels[i], copy_start[i], copy_start[i + 1]
@@ -220,7 +269,7 @@ def _visit(
             score[old] += own * per_stub[old, s]
             for t in range(affine_start[old * n_layers + s], affine_start[old * n_layers + s + 1]):
                 score[partner[t]] += (listed[partner[t]] > 0) * own * affine_per_stub[t]
-        best, best_named, n_likely = -np.inf, -np.inf, 0
+        best, best_named, named, n_likely = -np.inf, -np.inf, favourite[i], 0
         for v in range(n_options):
             a = np.uint32(options[v])
             value = score[a] + (0.0 if a == stands_in else log_size[int(a == old), a])
@@ -235,11 +284,17 @@ def _visit(
                     value += discount[c] * (activity[c] * per_activity[a, s] - expected)
                 best = max(best, value)
                 if value > best_named and a != stands_in:
-                    best_named, favourite[i] = value, a
+                    best_named, named = value, np.int32(a)
                 options[n_likely], odds[n_likely] = a, value
                 n_likely += 1
 
-        total, new = 0.0, old
+        if len(list_start):
+            list_stop[i] = list_start[i] + n_likely
+            for v in range(n_likely):
+                list_option[list_start[i] + v], list_value[list_start[i] + v] = options[v], odds[v]
+            continue
+
+        total, new, favourite[i] = 0.0, old, named
         for v in range(n_likely):
             odds[v] = np.exp(odds[v] - best)
             total += odds[v]
@@ -249,7 +304,7 @@ def _visit(
                 new = options[v]
             left -= odds[v]
             if mass.shape[1] and odds[v] > 1e-3 * total:
-                _record(recorded, mass, i, options[v], odds[v] / total)
+                add_mass(recorded, mass, i, options[v], odds[v] / total)
         # The communities with no vote have odds of at most 1 together, unless there are negative edges.
         resting[i] = total < 1 + _DOUBTLESS and best > -negligible and new == favourite[i]
         if new != old:
@@ -262,7 +317,7 @@ def _visit(
 
 
 @helper
-def _record(recorded: NDArray, mass: NDArray, i: int, community: int, probability: float) -> None:
+def add_mass(recorded: NDArray, mass: NDArray, i: int, community: int, probability: float) -> None:
     """Add to a node's running total for a community. If all slots are taken, the weakest may give way."""
     weakest = 0
     for slot in range(mass.shape[1]):

@@ -31,7 +31,7 @@ STDOUT = Path("-")
 
 def _distances(result: Result) -> Mapping[str, Any]:
     first, second = np.triu_indices(result.network.n_layers, 1)
-    names = result.layer_names
+    names = result.network.layer_ids
     between = result.layer_distances()[first, second]
     return {"layer": named(names, first), "other_layer": named(names, second), "distance": between}
 

@@ -1,8 +1,9 @@
 """What a method found, as plain data."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -10,9 +11,12 @@ from numpy.typing import NDArray
 
 from gcfm.common.text import counted
 from gcfm.core.hierarchy import Hierarchy
+from gcfm.core.layer_partition import LayerPartition
+from gcfm.core.memberships import among, indicator
 from gcfm.core.multiplex import Multiplex
 
 Strength = Literal["clear", "weak", "none"]
+Mode = Literal["shared", "temporal", "per-layer"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,6 +76,55 @@ class Partition:
     feature_weight: float | None = None
     stability: Stability | None = None
     strength: Strength | None = None
+    by_layer: LayerPartition | None = None
+
+    @property
+    def mode(self) -> Mode:
+        return "shared" if self.by_layer is None else "temporal" if self.by_layer.temporal else "per-layer"
+
+    @cached_property
+    def rows(self) -> LayerPartition:
+        """`by_layer`; or, where all layers share the communities, the same for those."""
+        if self.by_layer:
+            return self.by_layer
+        present = [layer.present.astype(np.intp) for layer in self.network.layers]
+        node, layer = np.concatenate(present), np.repeat(np.arange(len(present)), list(map(len, present)))
+        order = np.unique(layer)
+        rate = np.append(np.nan, np.zeros(len(order) - 1))
+        return LayerPartition(node, layer, self.labels[node], self.confidence[node], order, rate, False)
+
+    @cached_property
+    def layer_labels(self) -> NDArray[np.int32]:
+        """Nodes x layers: each node's community in each layer, and -1 where it has no edge."""
+        return self._spread(self.rows.label.astype(np.int32), -1)
+
+    @cached_property
+    def layer_confidence(self) -> NDArray[np.float64]:
+        """Nodes x layers: the probability of that community, and 0 where there is none."""
+        return self._spread(self.rows.confidence, 0)
+
+    def _spread(self, values: NDArray, gap: int) -> NDArray:
+        table = np.full((self.network.n_nodes, self.network.n_layers), gap, values.dtype)
+        table[self.rows.node, self.rows.layer] = values
+        return table
+
+    @property
+    def unfolded(self) -> Self:
+        """The same answer with one label for each node: a node stands once for each community that it is ever in."""
+        return self._unfolded if self.by_layer else self
+
+    @cached_property
+    def _unfolded(self) -> Self:
+        network, new, old = self.rows.unfold(self.network)
+        labels, uses = np.full(len(old), -1), np.bincount(new, minlength=len(old))
+        labels[new] = self.rows.label
+        confidence, placed = (
+            np.bincount(new, self.rows.confidence, len(old)) / np.maximum(uses, 1),
+            np.flatnonzero(uses),
+        )
+        membership = among(len(old), placed, indicator(labels[placed], self.n_communities))
+        own: dict[str, Any] = {"labels": labels, "confidence": confidence, "membership": membership}
+        return replace(self, network=network, embedding=np.zeros((len(old), 0), np.float32), by_layer=None, **own)
 
     @property
     def nodes(self) -> tuple[Hashable, ...]:
@@ -88,7 +141,7 @@ class Partition:
     @property
     def sizes(self) -> NDArray[np.intp]:
         """The number of nodes in each community."""
-        return np.bincount(self.labels[self.labels >= 0])
+        return np.bincount(self.labels[self.labels >= 0], minlength=self.n_communities)
 
     @property
     def communities(self) -> list[list[Hashable]]:

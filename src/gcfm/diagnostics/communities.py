@@ -24,8 +24,8 @@ def support_table(result: Partition) -> Table:
     modularity
         What the community adds to the layer's modularity.
     """
-    rows = _support(result)
-    return rows | {"layer": named(result.layer_names, rows["layer"])}
+    rows = _support(result.unfolded)
+    return rows | {"layer": named(result.network.layer_ids, rows["layer"])}
 
 
 def mean_confidence(result: Partition) -> NDArray:
@@ -39,7 +39,7 @@ def community_table(result: Partition) -> Table:
     Returns
     -------
     community, nodes, confidence
-        Its number, its size and its members' mean confidence.
+        Its number, how many nodes are in it in any layer, and their mean confidence.
     stability
         Only for a consensus: see `Stability.community`.
     inside
@@ -47,6 +47,7 @@ def community_table(result: Partition) -> Table:
     main_layer
         The layer that does most to hold it together; None if it has no edge inside.
     """
+    result = result.unfolded
     rows, k = _support(result), result.n_communities
     community = rows["community"]
     inside, leaving = (np.bincount(community, rows[name], k) for name in ("edges", "leaving"))
@@ -64,7 +65,7 @@ def community_table(result: Partition) -> Table:
         "confidence": mean_confidence(result),
         **({"stability": result.stability.community} if result.stability else {}),
         "inside": np.divide(2 * inside, 2 * inside + leaving, out=np.full(k, np.nan), where=inside + leaving > 0),
-        "main_layer": named((*result.layer_names, None), main),
+        "main_layer": named((*result.network.layer_ids, None), main),
     }
 
 

@@ -117,7 +117,7 @@ def layer_table(result: Partition) -> Table:
             unsure = not reach[s] >= needed or (thin and follows) or leans[s]
             verdicts.append(UNDECIDED if (thin if result.n_communities == 1 else unsure) else NOISE)
     return {
-        "layer": list(network.layer_names),
+        "layer": list(network.layer_ids),
         "nodes": nodes,
         "edges": edges,
         "weight": result.layer_weights,

@@ -12,7 +12,15 @@ from gcfm.core.memberships import largest
 from gcfm.core.merging import distinct
 from gcfm.core.multiplex import Layer
 from gcfm.core.partition import Partition
+from gcfm.diagnostics.changes import layer_label_table, node_columns
 from gcfm.diagnostics.overview import NOISE, OWN
+
+
+def answer_table(result: Partition) -> Table:
+    """The answer in the fewest columns: a row for each node or, if the mode calls for it, for each node and layer."""
+    if result.by_layer:
+        return layer_label_table(result)
+    return {**node_columns(result), "community": result.labels, "confidence": result.confidence}
 
 
 def node_table(result: Partition) -> Table:
@@ -22,6 +30,8 @@ def node_table(result: Partition) -> Table:
     -------
     node, community, confidence
         As in `nodes`, `labels` and `confidence`.
+    kind
+        Only in a two-mode network: see `Multiplex.kinds`.
     runner_up, runner_up_confidence
         The next likeliest community and its probability; -1 and 0 if no other has any.
     stability
@@ -31,7 +41,7 @@ def node_table(result: Partition) -> Table:
     others.data[others.indices == np.repeat(result.labels, np.diff(others.indptr))] = 0
     runner_up, chance = largest(others)
     return {
-        "node": list(result.nodes),
+        **node_columns(result),
         "community": result.labels,
         "confidence": result.confidence,
         "runner_up": runner_up,
@@ -46,17 +56,19 @@ def side_table(result: Partition, nodes: Iterable[Hashable] | None = None) -> Ta
     Returns
     -------
     node, layer, community
-        The last is the node's own.
+        The last is the node's own in that layer.
     side
         The community to which it has the most weight in the layer, in either direction. Its own wins a tie. It is
         -1 if the weight to none is above 0.
     share, edges
         That weight as a share of its positive weight in the layer, and its number of edges there.
     """
-    wanted = None
+    result, wanted = result.unfolded, None
     if nodes is not None:
-        wanted = np.zeros(len(result.nodes), bool)
-        wanted[positions("node", result.nodes, [nodes] if isinstance(nodes, str) else nodes)] = True
+        names = {
+            result.nodes[at] for at in positions("node", result.nodes, [nodes] if isinstance(nodes, str) else nodes)
+        }
+        wanted = np.array([name in names for name in result.nodes])
     rows = stacked([_sides(s, layer, result.labels, wanted) for s, layer in enumerate(result.network.layers)])
     order = np.argsort(rows["node"], kind="stable")
     return _with_names(result, {name: rows.pop(name)[order] for name in list(rows)})
@@ -98,4 +110,4 @@ def _sides(s: int, layer: Layer, labels: NDArray, wanted: NDArray[np.bool_] | No
 
 
 def _with_names(result: Partition, rows: Table) -> Table:
-    return rows | {"node": named(result.nodes, rows["node"]), "layer": named(result.layer_names, rows["layer"])}
+    return rows | {"node": named(result.nodes, rows["node"]), "layer": named(result.network.layer_ids, rows["layer"])}

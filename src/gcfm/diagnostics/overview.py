@@ -85,9 +85,10 @@ def standing(result: Partition, score: NDArray) -> NDArray[np.intp]:
     return place
 
 
-def largest_communities(result: Partition, most: int, place: NDArray[np.intp], n_members: int = 5) -> list[Community]:
-    """The first communities, each with the members that stand first in it."""
-    sizes = result.sizes
+def largest_communities(result: Partition, most: int, n_members: int = 5) -> list[Community]:
+    """The first communities, each with the best connected of all who are ever its members."""
+    result = result.unfolded
+    sizes, place = result.sizes, standing(result, degrees(result.network))
     confidence = mean_confidence(result)
     rows = [Community(c, int(sizes[c]), float(confidence[c]), []) for c in range(min(most, len(sizes)))]
     named = np.flatnonzero((place < n_members) & (result.labels >= 0) & (result.labels < most))

@@ -15,6 +15,8 @@ from gcfm.core import footprint
 from gcfm.core.multiplex import Multiplex
 from gcfm.methods import OPTIONAL, Options
 from gcfm.model.attributes import Attributes
+from gcfm.model.changing.notice import notice
+from gcfm.model.changing.tracking import track
 from gcfm.model.learner import Architecture, Learner
 from gcfm.model.search.consensus import Consensus
 from gcfm.model.search.constraints import Fixed, without_small_components
@@ -64,6 +66,8 @@ class GCFM(Architecture):
 
     def run(self, network: Multiplex, options: Options) -> Result:
         """Find the communities of a network, with options that `gcfm.detect` has checked against it."""
+        if options.mode:
+            return track(network, options, self.run)
         device = find_device(options.device)
         footprint.check(network, self.width, self.depth)
         with thread_budget(options.threads), on_compile(options.report):
@@ -77,6 +81,7 @@ class GCFM(Architecture):
             attributes = Attributes(features, nodes, learner.graph, self.width, rng.spawn(1)[0]) if features else None
             fixed = Fixed.of(np.full(len(nodes), -1, np.int32) if options.fixed is None else options.fixed[nodes])
             found = find_communities(learner, self.consensus, attributes, fixed, options)
+            note += notice(network, learner, layers) if found.strength != "none" else ""
             placed, membership, embedding, hierarchy = place_all(network.n_nodes, nodes, found, options)
 
         weights: NDArray | None = options.layer_weights

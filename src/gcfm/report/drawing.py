@@ -97,8 +97,8 @@ class Support:
 
     @classmethod
     def of(cls, result: Result, layers: NDArray[np.intp], n_communities: int) -> Support:
-        table = result.support_table()
-        row_of = {result.network.layers[s].name: row for row, s in enumerate(layers)}
+        table, ids = result.support_table(), result.network.layer_ids
+        row_of = {ids[s]: row for row, s in enumerate(layers)}
         rows = np.array([row_of.get(name, -1) for name in table["layer"]], np.intp)
         kept = (rows >= 0) & (table["community"] >= 0) & (table["community"] < n_communities)
         grids = np.full((3, len(layers), n_communities), np.nan)

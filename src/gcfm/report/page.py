@@ -47,7 +47,7 @@ def report_html(result: Result) -> str:
         unplaced=int((result.labels < 0).sum()),
         doubtful=int(((result.labels >= 0) & (result.confidence < _DOUBTFUL)).sum()),
         doubtful_below=_DOUBTFUL,
-        communities=overview.largest_communities(result, _MOST_COMMUNITIES, overview.standing(result, degree)),
+        communities=overview.largest_communities(result, _MOST_COMMUNITIES),
         layers=layers,
         layer_table=result.layer_table(),
         verdicts=overview.full_verdicts(result.layer_table()),

@@ -16,10 +16,11 @@ from gcfm.common.html import render
 from gcfm.common.optional import require
 from gcfm.common.tables import Table
 from gcfm.common.text import counted
+from gcfm.core.layer_partition import LayerPartition
 from gcfm.core.memberships import among, indicator, likeliest, siding_with
 from gcfm.core.multiplex import Multiplex
 from gcfm.core.partition import Partition
-from gcfm.diagnostics import communities, distances, nodes, overview
+from gcfm.diagnostics import changes, communities, distances, events, nodes, overview
 from gcfm.errors import InputError
 from gcfm.measures.quality import combined, layer_modularity
 from gcfm.result.saving import open_saved, save
@@ -66,6 +67,13 @@ class Result(Partition):
     strength
         How far the communities stand apart: "clear", "weak" or "none". None if the method does not judge this, and
         for another level of the hierarchy.
+    mode
+        "shared" if all layers share the communities, and otherwise "temporal" or "per-layer". In those two,
+        `membership` is the mean over a node's layers, and `labels`, `sizes` and `communities` go by its main community.
+        A community that is no node's main one has size 0, and comes last.
+    layer_labels, layer_confidence
+        Nodes x layers: the community in each layer and its probability; -1 and 0 where the node has no edge. A number
+        means one community throughout. `layer_label_table` has the same without the gaps.
 
     Examples
     --------
@@ -83,6 +91,7 @@ class Result(Partition):
         membership: sp.csr_array,
         embedding: NDArray,
         layer_weights: NDArray,
+        by_layer: LayerPartition | None = None,
         **facts: Any,
     ) -> Result:
         """Build a result from a method's rows for the `placed` nodes. Communities that no node prefers are dropped.
@@ -95,6 +104,8 @@ class Result(Partition):
             A row for each of those: its sparse shares of the communities, and its vector.
         layer_weights
             In any unit.
+        by_layer
+            The labels in each layer, if they differ. They must use every column of `membership`, and none is dropped.
         **facts
             The other fields, of which `has_structure`, `verdict`, `losses`, `method` and `seed` must be given.
 
@@ -110,8 +121,10 @@ class Result(Partition):
         size, first = np.bincount(best, minlength=k), np.full(k, n)
         np.minimum.at(first, best, np.arange(len(best)))
         by_size = np.lexsort((first, -size))
+        if by_layer:
+            by_layer = replace(by_layer, label=np.argsort(by_size)[by_layer.label])
 
-        kept = membership[:, by_size[: np.count_nonzero(size)]].astype(np.float64, copy=False)
+        kept = membership[:, by_size[: k if by_layer else np.count_nonzero(size)]].astype(np.float64, copy=False)
         kept.sum_duplicates()
         own, count = np.argsort(by_size).astype(np.int32)[best], np.diff(kept.indptr)
         kept.data[kept.indices == np.repeat(own, count)] += 1e-9  # so that no tie can set argmax against the label
@@ -122,9 +135,9 @@ class Result(Partition):
         membership = among(n, placed, kept)
         membership.eliminate_zeros()
         weights = layer_weights / layer_weights.max()
-        by_layer = layer_modularity(network, labels)
-        scores = combined(network, by_layer), by_layer
-        return cls(network, labels, confidence, membership, vectors, weights / weights.sum(), *scores, **facts)
+        scores = layer_modularity(network, by_layer or labels)
+        fields = labels, confidence, membership, vectors, weights / weights.sum(), combined(network, scores), scores
+        return cls(network, *fields, by_layer=by_layer, **facts)
 
     def at_level(self, n_communities: int) -> Result:
         """The level of the `hierarchy` that has this many communities, without running again.
@@ -154,9 +167,8 @@ class Result(Partition):
         return replace(level, settings=settings, strength=self.strength if judged else None, **kept)
 
     def to_frame(self) -> pd.DataFrame:
-        """A pandas table with the columns node, community and confidence."""
-        columns = {"node": self.nodes, "community": self.labels, "confidence": self.confidence}
-        return require("pandas", "to_frame").DataFrame(columns)
+        """A pandas table of node, community and confidence. It has a row for each layer too if the mode has."""
+        return require("pandas", "to_frame").DataFrame(nodes.answer_table(self))
 
     def layer_table(self) -> Table:
         """A row for each layer, with a verdict on it. Like all tables here, it is a dict of columns of equal length.
@@ -184,20 +196,25 @@ class Result(Partition):
     def _layer_table(self) -> Table:
         from gcfm.diagnostics.layer_verdicts import layer_table  # it loads numba
 
-        return layer_table(self)
+        return layer_table(self.unfolded)
 
     layer_distances = distances.layer_distances
     community_table = communities.community_table
     support_table = communities.support_table
     node_table = nodes.node_table
     side_table = nodes.side_table
+    layer_label_table = changes.layer_label_table
+    move_table = changes.move_table
+    size_table = changes.size_table
+    group_table = changes.group_table
+    event_table = events.event_table
 
     def switch_table(self) -> Table:
         """The rows of `side_table` in which a node clearly sides with another community, the clearest first.
 
         That takes two edges and over half of its weight, in a layer that is neither noise nor of a different structure.
         """
-        return nodes.switch_table(self, self._layer_table["verdict"])
+        return nodes.switch_table(self.unfolded, self._layer_table["verdict"])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write all of this result and its network to one file, whole or not at all, for `gcfm.load` to open.
@@ -216,7 +233,7 @@ class Result(Partition):
             "result/result.html",
             result=self,
             headline=overview.headline(self),
-            communities=overview.largest_communities(self, 12, overview.standing(self, overview.degrees(self.network))),
+            communities=overview.largest_communities(self, 12),
             layers=overview.layers_by_weight(self)[:12],
             verdicts=overview.full_verdicts(self._layer_table),
         )

@@ -1,9 +1,11 @@
 """`detect`: from any input to communities, with its arguments checked before any method is loaded."""
 
+from inspect import signature
 from typing import Any
 
 from gcfm.common.checks import whole_number
 from gcfm.common.progress import Progress
+from gcfm.core.partition import Mode
 from gcfm.errors import InputError
 from gcfm.io import read
 from gcfm.io.side_inputs import attach
@@ -19,6 +21,7 @@ def detect(
     method: str | Method = "gcfm",
     seed: int = 0,
     *,
+    mode: Mode = "shared",
     layer_weights: GivenWeights | None = None,
     resolution: float | None = None,
     min_size: int | None = None,
@@ -28,6 +31,7 @@ def detect(
     threads: int | None = None,
     device: str = "cpu",
     progress: Progress | None = None,
+    **reading: Any,
 ) -> Result:
     """Find the communities of a multiplex network.
 
@@ -44,6 +48,11 @@ def detect(
         A name from `gcfm.methods.METHODS`, or a method with other settings, such as ``GCFM(width=32)``.
     seed
         The same seed gives the same communities. Global random state is neither read nor changed.
+    mode
+        "shared" gives each node one community. "temporal" gives it one in each layer, where the layers are steps in
+        time, and "per-layer" where they have no order. Both learn how much changes. They take no `features`,
+        `layer_weights`, `min_size` or `fixed`. With `n_communities` or a `resolution`, nodes move between the
+        communities that these give, and none form or merge.
     layer_weights
         How much an edge of each layer counts, in layer order or by name (layers not named get 1). Zero leaves a layer
         out. By default the weights are learned.
@@ -67,6 +76,8 @@ def detect(
     progress
         Called with the stage's name and the rough share of the work that is done, or None if that is unchanged.
         An exception that it raises stops the run.
+    **reading
+        Keywords of `gcfm.read`, such as ``directed=False`` or ``time="t", window="1d"``.
 
     Returns
     -------
@@ -96,7 +107,9 @@ def detect(
     runs = whole_number("the number of runs", runs, 1)
     if runs == 1 and executor is not None:
         raise InputError("workers or a cluster share several runs; ask for more than one (runs, or --runs)")
-    network, features = attach(read(network), features)
+    if unknown := [name for name in reading if name not in signature(read).parameters]:
+        raise TypeError(f"detect() got an unexpected keyword argument {unknown[0]!r}")
+    network, features = attach(read(network, **reading), features)
     options = checked_options(
         network,
         n_communities=n_communities,
@@ -105,6 +118,7 @@ def detect(
         resolution=resolution,
         min_size=min_size,
         fixed=fixed,
+        mode=mode,
         seed=seed,
         threads=threads,
         device=device,

@@ -3,16 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gcfm.common.checks import real_number, whole_number
+from gcfm.common.checks import one_of, real_number, whole_number
 from gcfm.common.progress import Progress
 from gcfm.common.text import counted
 from gcfm.core.features import Features
 from gcfm.core.multiplex import Multiplex
+from gcfm.core.partition import Mode
 from gcfm.errors import InputError
 from gcfm.io.side_inputs import fixed_classes
 from gcfm.measures.quality import in_layer_order
@@ -48,6 +49,7 @@ def checked_options(
     resolution: float | None = None,
     min_size: int | None = None,
     fixed: Any = None,
+    mode: Mode = "shared",
     seed: int = 0,
     threads: int | None = None,
     device: str = "cpu",
@@ -55,6 +57,10 @@ def checked_options(
 ) -> Options:
     if network.n_edges == 0:
         raise InputError("the network has no edges between different nodes, so there is nothing to group them by")
+    one_of("the mode", mode, *get_args(Mode))
+    shared_only = {"features": features, "layer_weights": layer_weights, "min_size": min_size, "fixed": fixed}
+    if mode != "shared" and (given := [name for name, value in shared_only.items() if value is not None]):
+        raise InputError(f"the {mode} mode cannot use {given[0]}; leave it out, or use the shared mode")
     weights = None if layer_weights is None else _layer_weights(network, layer_weights)
     if n_communities is not None:
         n_communities = whole_number("the number of communities", n_communities, 1)
@@ -76,6 +82,7 @@ def checked_options(
         layer_weights=weights,
         min_size=min_size,
         fixed=fixed,
+        mode=None if mode == "shared" else mode,
         seed=whole_number("the seed", seed, 0),
         threads=None if threads is None else whole_number("the number of threads", threads, 1),
         device=device,
