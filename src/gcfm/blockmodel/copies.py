@@ -23,6 +23,8 @@ class Copies:
         History h is the copies ``start[h]:start[h + 1]``.
     later
         The copies that follow another in their history.
+    first, stop
+        For each of those, the steps ``first:stop`` lead to it from the one before.
     graph
         Its nodes are the copies. Edges between the layers form a layer of their own in it.
     layer_step
@@ -46,6 +48,7 @@ class Copies:
         self.node, self.step = (part.astype(np.int32) for part in np.divmod(self._keys, self.n_steps))
         self.start = np.append(np.flatnonzero(np.diff(self.node, prepend=-1)), len(self))
         self.later = np.flatnonzero(np.diff(self.node) == 0) + 1
+        self.first, self.stop = self.step[self.later - 1] + 1, self.step[self.later] + 1
 
     def __len__(self) -> int:
         return len(self._keys)
@@ -56,10 +59,12 @@ class Copies:
         np.add.at(total.T, self.layer_step[within], of_layers.T[within])
         return total
 
-    def spanning(self, first: NDArray, stop: NDArray, labels: Labels, k: int) -> NDArray[np.intp]:
-        """Steps x k: how many of the spans of steps ``first:stop`` that have each label cover each step."""
-        rise, fall = (np.bincount(at * np.int64(k) + labels, minlength=(self.n_steps + 1) * k) for at in (first, stop))
-        return (rise - fall).reshape(-1, k).cumsum(0)[:-1]
+    def spanning(
+        self, first: NDArray, stop: NDArray, labels: NDArray, k: int, values: NDArray | None = None
+    ) -> NDArray:
+        """Steps x k: the number of spans ``first:stop`` with each label that cover each step, or their `values`."""
+        rise, fall = (np.bincount(at * np.int64(k) + labels, values, (self.n_steps + 1) * k) for at in (first, stop))
+        return (rise - fall).reshape(-1, k).cumsum(0)[:-1].clip(0)
 
     def sizes(self, labels: Labels, k: int) -> NDArray[np.intp]:
         """Steps x k: each community's nodes. One that has fallen silent counts where it was, if it is to come back."""

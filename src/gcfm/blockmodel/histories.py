@@ -1,7 +1,7 @@
 """Gibbs sampling of whole histories: a node's labels in all layers are drawn at once, given those of its neighbours.
 
-The votes are those of `gcfm.blockmodel.sweep`, and the prior is `Markov`. Each history is filtered forward and sampled
-backward over the communities that got a vote in it, and one more that stands for all others.
+The votes are those of `gcfm.blockmodel.sweep`, and the prior is `Markov` with `Flows`. Each history is filtered
+forward and sampled backward over the communities that got a vote in it, and one more that stands for all others.
 """
 
 from itertools import pairwise
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from gcfm import tuning
 from gcfm.blockmodel.copies import Copies
 from gcfm.blockmodel.counts import Counts
+from gcfm.blockmodel.flows import Flows
 from gcfm.blockmodel.likelihood import Beta, Likelihood
 from gcfm.blockmodel.markov import Markov
 from gcfm.blockmodel.sampler import Posterior, Sampler
@@ -23,6 +24,7 @@ from gcfm.core.memberships import indicator
 
 _BATCHES = 16  # The histories of a batch are drawn together, as if they shared no edge.
 _MOST_OPTIONS = 32  # Beyond these, a history takes in only the present and the best community of each of its copies.
+POOL = True
 _SLOTS = 4  # communities whose probability is kept for each copy
 _NEVER = 1e-30  # the least odds, so that no product of two underflows
 
@@ -36,6 +38,8 @@ class HistorySampler:
         The present draw.
     factor
         For each of `Copies.later`, the Bayes factor in the latest sweep for having drawn its community afresh.
+    flows
+        Those of the latest sweep.
     """
 
     def __init__(self, copies: Copies, labels: Labels, beta: Beta, rng: np.random.Generator) -> None:
@@ -50,10 +54,10 @@ class HistorySampler:
         parts = (members(batch, _BATCHES), members(np.repeat(batch, np.diff(copies.start)), _BATCHES))
         self._batches = list(zip(*([order[a:b] for a, b in pairwise(start)] for order, start in parts), strict=True))
 
-    def fit(self, labels: Labels | None = None) -> Likelihood:
+    def fit(self, labels: Labels | None = None, k: int | None = None) -> Likelihood:
         """The likelihood of these labels, or of the present ones."""
         labels = self.labels if labels is None else labels
-        return Likelihood(Counts.of(self.copies.graph, labels), self.sampler.beta, affinities=False)
+        return Likelihood(Counts.of(self.copies.graph, labels, k), self.sampler.beta, affinities=False, pooled=POOL)
 
     def discount_cliques(self) -> None:
         """See `Sampler.discount_cliques`."""
@@ -92,9 +96,9 @@ class HistorySampler:
         unvoted = np.bincount(graph.copy_node, -discount * graph.copy_degree * usual_charge[graph.copy_layer])
 
         size = copies.sizes(labels, k)
-        kept, factor = np.zeros(len(labels)), np.ones(len(labels))
-        kept[copies.later] = self.markov.kept
-        prior, before = (copies.start, copies.step, kept, size / size.sum(1, keepdims=True)), labels.copy()
+        share, kept, factor = size / size.sum(1, keepdims=True), np.zeros(len(labels)), np.ones(len(labels))
+        kept[copies.later], self.flows = self.markov.kept, Flows.of(copies, labels, self.markov.rate, share)
+        prior, before = (copies.start, copies.step, kept, share, self.flows[:4]), labels.copy()
         (order, start), step = self._by_step, copies.step
         anyone = before[order[start[step] + (self.rng.random(len(labels)) * np.diff(start)[step]).astype(np.intp)]]
         shared = prior, tuple(self._weighed), unvoted, anyone, self.rng.random(len(labels)), labels, factor, record
@@ -120,10 +124,14 @@ def _draw(
     record: tuple,
 ) -> None:
     """In the tables, a row is a copy. Column 0 is any community that is not listed, and `anyone`'s label stands in."""
-    (start, step, kept, share), (first_option, last_option, option, value), (recorded, mass) = prior, weighed, record
+    (start, step, kept, share, flows), (first_option, last_option, option, value), (recorded, mass) = (
+        prior,
+        weighed,
+        record,
+    )
     column, listed = np.zeros(share.shape[1], np.intp), np.empty(share.shape[1] + 1, np.int32)
     listed[0] = share.shape[1]
-    room, behind = np.empty(0), np.empty(len(listed))
+    room, behind, other = np.empty(0), np.empty(len(listed)), np.empty(len(listed))
     for h in histories[low:high]:
         first, n = start[h], start[h + 1] - start[h]
         width = _list_options(first, first + n, weighed, column, listed)
@@ -145,33 +153,35 @@ def _draw(
                 rest -= fresh[t, a]
             fresh[t, 0] = rest if rest > 1e-9 else 0.0
             for a in range(width):
+                other[a] = ahead[t - 1, a] if t else 0.0
+            if t:
+                _carry(other, step[c - 1], step[c], flows, column, False)
+            for a in range(width):
                 # Nobody stays in a community that has ended.
                 likely[t, a] *= fresh[t, a] > 0
-                stay = kept[c] * ahead[t - 1, a] if t else 0.0
-                ahead[t, a] = (stay + (1 - kept[c] + _NEVER) * fresh[t, a]) * likely[t, a]
+                ahead[t, a] = (kept[c] * other[a] + (1 - kept[c] + _NEVER) * fresh[t, a]) * likely[t, a]
                 total += ahead[t, a]
             for a in range(width):
                 ahead[t, a] /= total
 
-        behind[:width], drawn, draw_afresh = 1.0, 0, True
+        behind[:width], drawn = 1.0, 0
         for t in range(n - 1, -1, -1):
-            c, u = first + t, uniform[first + t]
+            c, after = first + t, drawn
+            # `other` is the chance of going on from each community to the one that was drawn for the next copy.
+            other[:width], total = t == n - 1, 0.0
             if t < n - 1:
-                stay = kept[c + 1] * ahead[t, drawn]
-                stay /= stay + (1 - kept[c + 1] + _NEVER) * fresh[t + 1, drawn]
-                draw_afresh = u >= stay
-                u = (u - stay) / (1 - stay) if draw_afresh else u
-            if draw_afresh:
-                for a in range(width):
-                    drawn = a if u >= 0 and ahead[t, a] > 0 else drawn
-                    u -= ahead[t, a]
-            labels[c] = (
-                listed[drawn]
-                if drawn
-                else anyone[c]
-                if draw_afresh or not share[step[c], labels[c + 1]]
-                else labels[c + 1]
-            )
+                other[after] = kept[c + 1]
+                _carry(other, step[c], step[c + 1], flows, column, True)
+            anyhow = (1 - kept[c + 1] + _NEVER) * fresh[t + 1, after] if t < n - 1 else 0.0
+            for a in range(width):
+                other[a] = (other[a] + anyhow) * ahead[t, a]
+                total += other[a]
+            left = uniform[c] * total
+            for a in range(width):
+                drawn = a if left >= 0 and other[a] > 0 else drawn
+                left -= other[a]
+            stays = t < n - 1 and drawn == after and share[step[c], labels[c + 1]] > 0
+            labels[c] = labels[c + 1] if stays else listed[drawn] if drawn else anyone[c]
 
             if mass.shape[1]:
                 total = 0.0
@@ -185,12 +195,29 @@ def _draw(
                 for a in range(width):
                     behind[a] *= likely[t, a]
                     afresh += fresh[t, a] * behind[a]
+                _carry(behind, step[c - 1], step[c], flows, column, True)
+                for a in range(width):
                     stayed += ahead[t - 1, a] * behind[a]
                 factor[c] = afresh / max(stayed, _NEVER * afresh)
                 for a in range(width):
                     behind[a] = kept[c] * behind[a] / afresh + (1 - kept[c] + _NEVER)
         for a in range(1, width):
             column[listed[a]] = 0
+
+
+@helper
+def _carry(values: NDArray, before: int, after: int, flows: tuple, column: NDArray, back: bool) -> None:
+    """Take probabilities along the flows from one step to another, or likelihoods `back` against them."""
+    start, source, target, share = flows
+    low, high = start[before + 1], start[after + 1]
+    for at in range(low, high):
+        flow = high - 1 - (at - low) if back else at
+        a, b = column[source[flow]], column[target[flow]]
+        if a and back:
+            values[a] += share[flow] * (values[b] - values[a])
+        elif a:
+            values[b] += share[flow] * values[a]
+            values[a] *= 1 - share[flow]
 
 
 @helper

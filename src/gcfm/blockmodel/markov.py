@@ -29,18 +29,11 @@ class Markov:
 
     def __init__(self, copies: Copies, labels: Labels) -> None:
         self.copies, self.own, self.usual = copies, np.ones(copies.n_steps, bool), 0.0
-        self.first, self.stop = copies.step[copies.later - 1] + 1, copies.step[copies.later] + 1
-        self.at_risk = self._over_steps(np.ones(len(self.first)))
-        self.hazard = tuning.FIRST_HAZARD / np.append(self.stop - self.first, 1).mean() * (self.at_risk > 0)
-        self.searching = True
-        self.allow(labels, np.ones(len(labels), bool))
-
-    def allow(self, labels: Labels, changed: NDArray[np.bool_]) -> None:
-        """Raise the hazards by the moves that these labels make next to the `changed` copies."""
-        later = self.copies.later
-        moved = (labels[later] != labels[later - 1]) & (changed[later] | changed[later - 1])
-        share = self._over_steps(moved / (self.stop - self.first)) / np.maximum(self.at_risk, 1)
-        self.hazard = self.hazard - np.log(np.maximum(1 - share, 0.05))
+        self.first, self.stop, self.searching = copies.first, copies.stop, True
+        self.at_risk, gap = self._over_steps(np.ones(len(self.first))), self.stop - self.first
+        moved = self._over_steps((labels[copies.later] != labels[copies.later - 1]) / gap) / np.maximum(self.at_risk, 1)
+        self.hazard = tuning.FIRST_HAZARD / np.append(gap, 1).mean() - np.log(np.maximum(1 - moved, 0.05))
+        self.hazard *= self.at_risk > 0
 
     @property
     def rate(self) -> NDArray[np.float64]:
@@ -96,8 +89,7 @@ class Markov:
 
     def _over_steps(self, values: NDArray) -> NDArray[np.float64]:
         """For each step, the sum over the pairs of successive copies that lie on its two sides."""
-        rise, fall = (np.bincount(at, values, self.copies.n_steps + 1) for at in (self.first, self.stop))
-        return (rise - fall).cumsum()[:-1].clip(0)
+        return self.copies.spanning(self.first, self.stop, 0 * self.first, 1, values)[:, 0]
 
 
 @kernel

@@ -20,7 +20,7 @@ def lineages(copies: Copies, labels: Labels, k: int) -> Labels:
     """
     n_steps = copies.n_steps
     a, b, step = labels[copies.later - 1], labels[copies.later], copies.step[copies.later].astype(np.intp)
-    stayed = copies.spanning(copies.step[copies.later - 1][a == b] + 1, step[a == b] + 1, a[a == b], k).ravel()
+    stayed = copies.spanning(copies.first[a == b], copies.stop[a == b], a[a == b], k).ravel()
     cell, moved = np.flatnonzero(stayed), a != b
     ends = np.append(cell, (step * k + a)[moved]) - k, np.append(cell, (step * k + b)[moved])
     flow = sp.csr_array((np.append(stayed[cell], np.ones(moved.sum())), ends), shape=(n_steps * k,) * 2)

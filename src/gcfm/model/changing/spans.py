@@ -83,22 +83,25 @@ def form(chain: HistorySampler, degree: float) -> bool:
 
 
 def extend(chain: HistorySampler, way: int) -> bool:
-    """Let communities last one step longer (`way` 1), or begin one sooner (-1), where that pays."""
-    copies, labels, model = chain.copies, chain.labels, chain.fit()
-    there, here = (copies.later - 1, copies.later)[::way]
-    proposed, size = labels.copy(), copies.sizes(labels, model.counts.k)
-    ended = size[copies.step[here], labels[there]] == 0
-    if not ended.any():
+    """Let communities last longer (`way` 1), or begin sooner (-1), as far as that pays. Returns whether any do."""
+    copies, model = chain.copies, chain.fit()
+    labels, node, step = chain.labels[::way], copies.node[::way], copies.step[::way]
+    # Each copy is offered the community that its node was last in before the present one, if that has ended.
+    change = np.maximum.accumulate(np.arange(len(labels)) * (np.diff(labels, prepend=labels[0]) != 0))
+    ended = copies.sizes(chain.labels, model.counts.k) == 0
+    offered = (change > 0) & (node[change - 1] == node) & ended[step, labels[change - 1]]
+    if not offered.any():
         return False
-    proposed[here[ended]] = labels[there[ended]]
-    accepted = _gains(chain, model, proposed) > tuning.DECISIVE
-    return _adopt(chain, proposed, accepted[proposed, copies.step] & (proposed != labels))
+    proposed, ended = np.where(offered, labels[change - 1], labels)[::way].copy(), ended[::way].T
+    gain = np.where(ended, _gains(chain, model, proposed, model.counts.k)[:, ::way], -np.inf)
+    opening = np.where(np.diff(ended, prepend=True), tuning.DECISIVE, np.inf)
+    accepted = _best_spans(np.ascontiguousarray(gain), np.ascontiguousarray(opening), np.zeros(gain.shape))[:, ::way]
+    return _adopt(chain, proposed, accepted[proposed, copies.step] & offered[::way])
 
 
 def _adopt(chain: HistorySampler, proposed: Labels, accepted: NDArray[np.bool_]) -> bool:
     if accepted.any():
         chain.labels = relinked(chain.copies, np.where(accepted, proposed, chain.labels).astype(np.int32))
-        chain.markov.allow(chain.labels, accepted)
     return bool(accepted.any())
 
 
@@ -125,9 +128,9 @@ def _windows(copies: Copies, degree: float) -> NDArray[np.intp]:
     return window
 
 
-def _gains(chain: HistorySampler, model: Likelihood, proposed: Labels) -> NDArray[np.float64]:
+def _gains(chain: HistorySampler, model: Likelihood, proposed: Labels, k: int | None = None) -> NDArray[np.float64]:
     """Groups x steps: the gain in log-likelihood if a proposed group alone became a community."""
-    copies, graph, labels, new = chain.copies, chain.copies.graph, chain.labels, chain.fit(proposed)
+    copies, graph, labels, new = chain.copies, chain.copies.graph, chain.labels, chain.fit(proposed, k)
     edges, old, votes, totals = graph.edges, model.votes, new.votes, new.counts.totals
     gain = totals.inside * votes.per_edge.T + totals.inside_score * votes.per_score.T
     gain = (gain - votes.per_stub * totals.stubs(totals)) / 2

@@ -59,7 +59,12 @@ def track(network: Multiplex, options: Options, shared: Callable[[Multiplex, Opt
 
     at, first = np.lexsort((copies.node, copies.order[copies.step])), starts[0].result
     node, steps = copies.node[at].astype(np.intp), np.argsort(copies.order) if temporal else np.arange(len(layers))
-    rate = np.append(np.nan, -np.expm1(-np.abs(np.diff(chain.markov.hazard.cumsum()[steps]))))
+    rate = np.append(
+        np.nan,
+        -np.expm1(
+            -np.abs(np.diff((chain.markov.hazard - np.log1p(-chain.flows.moving.clip(0, 0.999))).cumsum()[steps]))
+        ),
+    )
     confidence = membership[at, labels[at]].astype(np.float64)
     rows = LayerPartition(
         node, copies.order[copies.step][at], labels[at].astype(np.intp), confidence, copies.order[steps], rate, temporal
@@ -128,15 +133,21 @@ def _decided(chain: HistorySampler) -> tuple[Labels, sp.csr_array]:
     copies = chain.copies
     sweeps = np.clip(SW * tuning.FREE_VISITS // len(copies.graph.edges), 4, tuning.SEARCH_EFFORT)
     membership = chain.membership(int(sweeps))
-    price = np.zeros(len(copies))
-    price[copies.later] = np.where(chain.markov.kept < 1, tuning.MOVE_PRICE, copies.n_steps)
-    labels = _steady(copies.start, membership.indptr, membership.indices, membership.data, price)
-    lineage = lineages(copies, labels, membership.shape[1])
-    used, labels = np.unique(lineage[copies.step, labels], return_inverse=True)
+    price, flowing = np.zeros(len(copies)), chain.flows.start[copies.stop] > chain.flows.start[copies.first]
+    price[copies.later] = np.where((chain.markov.kept < 1) | flowing, tuning.MOVE_PRICE, copies.n_steps)
+    entries, worth = membership.tocoo(), membership.data.astype(np.float64)
+    for _ in range(tuning.ROUNDS):
+        labels = _steady(copies.start, membership.indptr, membership.indices, worth, price)
+        lineage = lineages(copies, labels, membership.shape[1])
+        used, labels = np.unique(lineage[copies.step, labels], return_inverse=True)
+        # One node that lingers where a community was is not a community.
+        alone = used[np.bincount(np.unique(labels.astype(np.int64) << 32 | copies.node) >> 32) == 1]
+        if not len(alone):
+            break
+        worth[np.isin(lineage[copies.step[entries.row], entries.col], alone)] = -1
     number = np.full(lineage.size, -1)
     number[used] = compact(revived(copies, labels.astype(np.int32)))
     # A community that no copy is given to at some step has no number there, and its probability is left out.
-    entries = membership.tocoo()
     column = number[lineage[copies.step[entries.row], entries.col]]
     kept = column >= 0
     return number[used][labels].astype(np.int32), sp.csr_array((entries.data[kept], (entries.row[kept], column[kept])))
