@@ -16,6 +16,7 @@ from gcfm.common.checks import whole_number
 from gcfm.common.progress import Progress
 from gcfm.compute import memory
 from gcfm.compute.parallel import on_compile, thread_budget
+from gcfm.core.layer_partition import LayerPartition
 from gcfm.core.multiplex import Multiplex
 from gcfm.errors import GcfmError, InputError
 from gcfm.methods import Options
@@ -37,6 +38,8 @@ class Found:
     embedding: NDArray | None = None
     layer_weights: NDArray | None = None
     chosen: dict[str, float | bool] = field(default_factory=dict)  # what settings left at "auto" came to
+    copy_labels: NDArray | None = None  # a community for each of `Layers.copy_node`
+    temporal: bool = False  # whether those were coupled as steps in time
 
 
 class LayerwiseMethod(ABC):
@@ -74,6 +77,7 @@ class LayerwiseMethod(ABC):
             found.membership,
             np.empty((layers.n_nodes, 0)) if found.embedding is None else unit_rows(found.embedding),
             weights,
+            _by_layer(layers, found),
             has_structure=None,
             verdict=found.verdict,
             losses=found.losses,
@@ -81,6 +85,16 @@ class LayerwiseMethod(ABC):
             seed=options.seed,
             settings=found.chosen,
         )
+
+
+def _by_layer(layers: Layers, found: Found) -> LayerPartition | None:
+    if found.copy_labels is None:
+        return None
+    order, node = np.array([layer.index for layer in layers]), layers.placed[layers.copy_node]
+    layer, unknown = np.repeat(order, [len(layer.nodes) for layer in layers]), np.full(len(order), np.nan)
+    return LayerPartition(
+        node, layer, found.copy_labels.astype(np.intp), np.ones(len(node)), order, unknown, found.temporal
+    )
 
 
 def stage(report: Progress, name: str, number: int, total: int) -> Callable[[float], None]:

@@ -33,7 +33,8 @@ class GenLouvain(LayerwiseMethod):
     coupling
         None ties a node's copies together, so that `gcfm.modularity` itself is maximised. A number, in the unit of the
         edge weights, lets each copy have a community of its own and is the reward for two that agree. A node's
-        membership then says how its edges are divided among its copies' communities.
+        membership then says how its edges are divided among its copies' communities, which are the result's
+        `layer_labels`. With a given number of communities, they are kept only if they come to that number.
     layer_order
         Whether coupling joins all of a node's copies, or each with the next, as for snapshots in time.
     restarts
@@ -93,7 +94,7 @@ class GenLouvain(LayerwiseMethod):
             if self.coupling is None:
                 return _Solution(labels, None, resolution, history)
             shares = sp.csr_array((strength / np.bincount(node, strength)[node], (node, labels)))
-            return _Solution(likeliest(shares), shares, resolution, history)
+            return _Solution(likeliest(shares), shares, resolution, history, labels)
 
         found = solve(options.resolution or 1.0) if k is None else _closest(solve, k)
         labels, shares = found.labels, found.shares
@@ -104,7 +105,9 @@ class GenLouvain(LayerwiseMethod):
             if found.count != k:
                 labels, shares = with_count(tied.at(found.resolution), compact(labels), k, rng), None
         membership = vote_shares(tied.links, labels) if shares is None else siding_with(labels, shares)
-        return Found(membership, verdict, {"negative modularity": [-q for q in found.history]})
+        own = found.copy_labels if shares is not None and k in (None, shares.shape[1]) else None
+        losses = {"negative modularity": [-q for q in found.history]}
+        return Found(membership, verdict, losses, copy_labels=own, temporal=self.layer_order == "ordinal")
 
     def _couplings(self, node: NDArray) -> sp.csr_array:
         """The 0/1 matrix of the copies that are coupled."""
@@ -127,6 +130,7 @@ class _Solution:
     shares: sp.csr_array | None
     resolution: float
     history: list[float]
+    copy_labels: Labels | None = None
 
     @property
     def count(self) -> int:

@@ -7,10 +7,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import get_args
 
 import gcfm
 from gcfm.cli import input_options as inputs, output_options as outputs
 from gcfm.common.progress import COMPILING, Progress
+from gcfm.core.partition import Mode
 from gcfm.errors import GcfmError
 from gcfm.io.formats.registry import RESULT_FORMATS, TABLE_FORMATS
 from gcfm.methods import METHODS
@@ -23,6 +25,8 @@ _RESOURCES = "seed", "threads", "device", "executor"
 def add_detect(parser: ArgumentParser) -> None:
     parser.set_defaults(run=_detect)
     inputs.add_arguments(parser)
+    about = "temporal and per-layer give a node a community in each layer, with and without an order (default: shared)"
+    parser.add_argument("--mode", default="shared", choices=get_args(Mode), help=about)
     about = "exactly this many (default: chosen from the evidence)"
     parser.add_argument("-k", "--communities", dest="k", type=int, help=about)
     about = "such as 1,0.5,0 or work=2,email=0 (default: learned)"
@@ -48,11 +52,13 @@ def _detect(args: Namespace) -> None:
     if not args.output and all(place.path != outputs.STDOUT for place in places):
         places.insert(0, outputs.Destination(outputs.STDOUT, RESULT_FORMATS, "csv"))
     outputs.check_all(places, inputs.paths(args))
+    if args.mode != "temporal" and any(place.table == "events" for place in places):
+        raise GcfmError("the table of events needs --mode temporal")
     with _progress_bar() as progress:
         network, attributes = inputs.read_with_features(args)
         outputs.check_network(places, network)
         truth = inputs.labels(args, args.truth, network)[0] if args.truth else None
-        names = "method", "runs", "layer_weights", "resolution", "min_size", *_RESOURCES
+        names = "mode", "method", "runs", "layer_weights", "resolution", "min_size", *_RESOURCES
         options = {name: getattr(args, name) for name in names}
         options["fixed"] = inputs.side_file(args, args.fixed)
         result = gcfm.detect(network, args.k, attributes, progress=progress, **options)
@@ -60,7 +66,9 @@ def _detect(args: Namespace) -> None:
     if not args.quiet:
         text = summary.describe_result(result)
         if truth is not None:
-            text += "\n\n" + summary.describe_agreement(gcfm.agreement(truth, result.labels))
+            rows, unit = result.by_layer, "node-layer pair" if result.by_layer else "node"
+            scores = gcfm.agreement(truth[rows.node], rows.label) if rows else gcfm.agreement(truth, result.labels)
+            text += "\n\n" + summary.describe_agreement(scores, unit)
         print(f"\n{text}" if sys.stdout.isatty() and not args.output else text, file=sys.stderr)
 
 

@@ -51,6 +51,11 @@ _TABLES: dict[str, Callable[[Result], Mapping[str, Any]]] = {
     "sides": Result.side_table,
     "switches": Result.switch_table,
     "levels": _levels,
+    "labels": Result.layer_label_table,
+    "moves": Result.move_table,
+    "sizes": Result.size_table,
+    "groups": Result.group_table,
+    "events": Result.event_table,
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.core.labels import LayerLabels
-from gcfm.core.multiplex import Layer, Multiplex
+from gcfm.core.multiplex import Layer, Multiplex, only
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +73,8 @@ class LayerPartition(LayerLabels):
         def renumbered(s: int, layer: Layer) -> Layer:
             rows = slice(starts[s], starts[s + 1])
             index[self.node[rows]] = new[rows]
+            if rows.start == rows.stop:  # a layer that was given no weight has no labels
+                return only(layer, np.zeros(layer.n_edges, bool))
             return replace(layer, source=index[layer.source], target=index[layer.target])
 
         layers = tuple(renumbered(s, layer) for s, layer in enumerate(network.layers))

@@ -43,10 +43,10 @@ def event_table(result: Partition) -> Table:
     before, after
         A share of those nodes' edges, in up to five layers on each side. It is the share that leads to the other
         community for a merge or split, that stays in the group for a birth or death, and that stays in their old
-        communities for a change point. It is NaN where they have no edges, as when they are new.
+        communities for a change point. If they are new to the network or leave it, it is their share of all edges.
     evidence
-        The z-score of the difference between the two shares. The nodes were picked by those edges, so it takes more
-        than the usual 2 or 3 to convince.
+        The z-score of the difference between the two shares. The nodes were picked by those edges, so it takes
+        about 4 to convince.
 
     Raises
     ------
@@ -55,7 +55,7 @@ def event_table(result: Partition) -> Table:
     """
     if result.mode != "temporal":
         raise InputError('events need layers in the order of time; run with mode="temporal" (--mode temporal)')
-    events = find_events(result.rows)
+    events = _find_events(result.rows)
     shares = np.array([_shares(result, event) for event in events]).reshape(-1, 3)
     step, community, other = np.array([event[:1] + event[2:4] for event in events], np.intp).reshape(-1, 3).T
     return {
@@ -68,7 +68,7 @@ def event_table(result: Partition) -> Table:
     }
 
 
-def find_events(rows: LayerPartition) -> list[Event]:
+def _find_events(rows: LayerPartition) -> list[Event]:
     """The events that `event_table` lists."""
     after, step, n_steps = rows.moves[1], rows.step, len(rows.order)
     seen_again = np.bincount(step[rows.successive[1]], minlength=n_steps)
@@ -123,7 +123,7 @@ def _shares(result: Partition, event: Event) -> tuple[float, float, float]:
         label[rows.node[part]] = rows.label[part]
     own[event.nodes] = True
 
-    counts = np.zeros((2, 2))
+    counts, total = np.zeros((2, 2)), [sum(result.network.layers[s].n_edges for s in layers) for layers in sides]
     for side, layers in enumerate(sides):
         for layer in (result.network.layers[s] for s in layers):
             at = np.flatnonzero((own[layer.source] | own[layer.target]) & (layer.weight > 0))
@@ -133,8 +133,10 @@ def _shares(result: Partition, event: Event) -> tuple[float, float, float]:
             else:
                 hit = own[u] & own[v] if event.community >= 0 else label[u] == label[v]
             counts[side] += np.bincount(hit, weight, 2) * len(at) / (weight.sum() or 1)
+    if not counts.sum(1).all():
+        counts = np.column_stack([total - counts.sum(1), counts.sum(1)]).clip(0)
     with np.errstate(invalid="ignore", divide="ignore"):
         expected = np.outer(counts.sum(1), counts.sum(0)) / counts.sum()
         deviance = 2 * (xlogy(counts, counts) - xlogy(counts, expected)).sum()
         before, after = counts[:, 1] / counts.sum(1)
-    return before, after, float(np.sqrt(max(deviance, 0))) if counts.sum(1).all() else np.nan
+    return before, after, float(np.sqrt(max(deviance, 0)))

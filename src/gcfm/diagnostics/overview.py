@@ -1,10 +1,12 @@
 """The main facts of a result, for the pages that show it."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gcfm import tuning
 from gcfm.common.tables import Table
 from gcfm.common.text import clipped, counted
 from gcfm.core.multiplex import Multiplex
@@ -42,7 +44,19 @@ def headline(result: Partition) -> str:
         return f"The {nodes} {found} across {layers}."
     if result.has_structure is False:
         return f"The {nodes} were split into {result.n_communities:,} groups, but show no community structure."
+    if result.mode == "temporal" and len(result.rows.moves[0]):
+        return f"The {nodes} pass through {result.n_communities:,} communities over {layers}."
     return f"The {nodes} fall into {result.n_communities:,} communities across {layers}."
+
+
+def events_in_brief(events: Table) -> str:
+    """The events that the edges bear out, counted by kind in one sentence."""
+    kinds = Counter(
+        kind for kind, z in zip(events["event"], events["evidence"], strict=True) if z >= tuning.SIGNIFICANT
+    )
+    listed = ", ".join(counted(count, kind) for kind, count in sorted(kinds.items())) or "none"
+    slight = len(events["event"]) - kinds.total()
+    return f"Clear events: {listed}." + (f" There is little evidence for {slight:,} more." if slight else "")
 
 
 def layer_verdicts(table: Table) -> str:

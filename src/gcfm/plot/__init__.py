@@ -4,6 +4,26 @@ Each function draws on the Matplotlib axes `ax`, or else on a new figure, and re
 same colours, shapes and positions as in the HTML report.
 """
 
-from gcfm.plot.figures import embedding, evidence, layer_distances, layer_weights, layers, network, support, training
+from gcfm.plot.figures import (
+    alluvial,
+    embedding,
+    evidence,
+    layer_distances,
+    layer_weights,
+    layers,
+    network,
+    support,
+    training,
+)
 
-__all__ = ["embedding", "evidence", "layer_distances", "layer_weights", "layers", "network", "support", "training"]
+__all__ = [
+    "alluvial",
+    "embedding",
+    "evidence",
+    "layer_distances",
+    "layer_weights",
+    "layers",
+    "network",
+    "support",
+    "training",
+]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,8 +13,10 @@ from numpy.typing import NDArray
 from gcfm.common import palette
 from gcfm.common.optional import require
 from gcfm.common.text import clipped
+from gcfm.core.labels import positions
 from gcfm.diagnostics import overview
 from gcfm.errors import InputError
+from gcfm.report.alluvial import Alluvial
 from gcfm.report.drawing import Scatter, Support, embedding_map, network_drawing, ordered_distances
 from gcfm.result import Result
 
@@ -61,6 +64,7 @@ def network(result: Result, layer: int | str | None = None, *, names: bool = Fal
 
     drawing = network_drawing(result)
     points, panel = drawing.points, drawing.panel(position, _MOST_LINES)
+    points = replace(points, community=panel.community)
     a, b = points.community[panel.source], points.community[panel.target]
     inside = np.where(a == b, a, -1)
     order = np.argsort(inside >= 0, kind="stable")
@@ -118,6 +122,57 @@ def layers(result: Result, layers: Sequence[int | str] | None = None, *, axes: S
     for s, ax in zip(shown, grid, strict=False):
         network(result, s, ax=ax)
     return grid[: len(shown)]
+
+
+def alluvial(result: Result, layers: Sequence[int | str] | None = None, *, ax: Axes | None = None) -> Axes:
+    """Draw how the nodes pass between the communities from layer to layer, for the temporal or the per-layer mode.
+
+    Parameters
+    ----------
+    layers
+        Names or positions. By default up to 30 layers spread over time, or one for each group of layers.
+    ax
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    Axes
+
+    Raises
+    ------
+    InputError
+        If all layers share their communities by the result's mode, or a layer is unknown or has no edges.
+
+    References
+    ----------
+    Rosvall and Bergstrom (2010). Mapping change in large networks. PLoS ONE 5, e8694.
+
+    Examples
+    --------
+    >>> import gcfm
+    >>> len(gcfm.plot.alluvial(gcfm.detect(gcfm.example_path(), mode="temporal")).get_xticks())
+    4
+    """
+    if (rows := result.by_layer) is None:
+        raise InputError('an alluvial diagram needs a result of mode="temporal" or mode="per-layer"')
+    steps = None
+    if layers is not None:
+        steps = positions("layer with edges at position", rows.order.tolist(), _chosen_layers(result, layers, 0))
+    shapes, ax = Alluvial.of(result, steps), _given_or_new(ax, (9, 4.5))
+    along, half = np.linspace(0, 1, 24), max(len(shapes.layers) - 1, 1) / 150
+    for ribbon in shapes.ribbons:
+        top = ribbon.start + (ribbon.end - ribbon.start) * along**2 * (3 - 2 * along)
+        x = ribbon.column + half + along * (1 - 2 * half)
+        ax.fill_between(x, top, top + ribbon.height, color=palette.colour(ribbon.source), alpha=0.35, linewidth=0)
+    column, community, _, top, height = zip(*shapes.strata, strict=True)
+    ax.bar(column, height, 2 * half, top, color=list(map(palette.colour, community)))
+    for bar in shapes.numbered:
+        ax.text(bar.column - 1.4 * half, bar.top + bar.height / 2, str(bar.community), ha="right", va="center", size=7)
+    slant = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if len(shapes.layers) > 6 else {}
+    ax.set_xticks(range(len(shapes.layers)), shapes.titles, size=8, **slant, **_AS_TEXT)
+    ax.set(ylim=(1.01, -0.01), yticks=[], xlabel=shapes.caveat)
+    ax.spines[:].set_visible(False)
+    return ax
 
 
 def embedding(result: Result, *, ax: Axes | None = None) -> Axes:

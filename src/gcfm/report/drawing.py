@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
 
+from gcfm.core.layer_partition import LayerPartition
 from gcfm.core.multiplex import Layer
 from gcfm.core.weights import LIGHTEST, tempered
 from gcfm.diagnostics import overview
@@ -57,12 +58,15 @@ class Panel:
         From 0 to 1 for each point, by a node's links or a community's inner weight. It is 0 for a point with none.
     n_lines
         How many lines there were, of which the heaviest are kept.
+    community
+        Of each point in this layer.
     """
 
     source: NDArray[np.int32]
     target: NDArray[np.int32]
     size: NDArray[np.float64]
     n_lines: int
+    community: NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +76,7 @@ class Drawing:
     points: Scatter
     layers: Sequence[sp.coo_array]
     together: sp.coo_array
+    by_layer: LayerPartition | None = None
 
     def panel(self, layer: int | None, most_lines: int) -> Panel:
         """One layer, or with None all of them as they were weighted."""
@@ -84,7 +89,14 @@ class Drawing:
         size = inner / (total.max() or 1) * (2 if self.points.nodes is None else 1)
         legible = max(600, 4 * len(size))
         kept = lines[np.argsort(-links.data[lines], kind="stable")[: min(most_lines, legible)]]
-        return Panel(links.row[kept], links.col[kept], np.sqrt(size), len(lines))
+        return Panel(links.row[kept], links.col[kept], np.sqrt(size), len(lines), self._communities(layer))
+
+    def _communities(self, layer: int | None) -> NDArray[np.intp]:
+        if layer is None or (rows := self.by_layer) is None or self.points.nodes is None:
+            return self.points.community
+        own = slice(*np.searchsorted(rows.layer, [layer, layer + 1]))
+        at = np.searchsorted(rows.node[own], self.points.nodes)
+        return np.where(np.append(rows.node[own], -1)[at] == self.points.nodes, np.append(rows.label[own], -1)[at], -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,9 +171,9 @@ def _draw(result: Result) -> Drawing:
     if not caveat or result.n_communities < 3 or 2 * together.nnz >= _LEAST_NEIGHBOURS * len(nodes):
         community = result.labels[nodes]
         points = Scatter(_positions(result, together, community, nodes), community, nodes, caveat)
-        return Drawing(points, layers, together)
+        return Drawing(points, layers, together, result.by_layer)
 
-    k = min(result.n_communities, MOST_COMMUNITIES)
+    result, k = result.unfolded, min(result.n_communities, MOST_COMMUNITIES)
     layers, together = _links(result, np.where(result.labels < k, result.labels, -1).astype(np.int32), k)
     which = "a community" if k == result.n_communities else f"one of the {k:,} largest communities"
     caveat = f"The network is too large to draw node by node, so each point is {which}, sized by the edges inside it."

@@ -28,7 +28,7 @@ function pager(box, size, count, show) {
   function goTo(item = first) {
     first = item - (item % size);
     const last = Math.min(first + size, count());
-    box.querySelector("span").textContent = `${whole(Math.min(first + 1, last))}–${whole(last)} of ${whole(count())}`;
+    box.querySelector("span").textContent = `${size > 1 ? `${whole(Math.min(first + 1, last))}–` : ""}${whole(last)} of ${whole(count())}`;
     earlier.disabled = first === 0;
     later.disabled = last === count();
     show(first, last);
@@ -44,7 +44,8 @@ function describe(points, i) {
   const c = points.community[i];
   if (!points.row) return [`Community ${c}`, counted(data.sizes[c], "node")];
   const row = points.row[i];
-  const place = c < 0 ? "no community" : `community ${c}, confidence ${nodes.confidence[row].toFixed(2)}`;
+  const confidence = points.isLayer ? " in this layer" : `, confidence ${nodes.confidence[row].toFixed(2)}`;
+  const place = (nodes.kind ? `${nodes.kind[row]}; ` : "") + (c < 0 ? "no community" : `community ${c}`) + (c < 0 && !points.isLayer ? "" : confidence);
   return [nodes.name[row], `${place}; ${counted(nodes.edges[row], "edge")}`];
 }
 
@@ -82,12 +83,18 @@ function paintNumber(pen, c, [x, y]) {
   label(pen, c, x, y - 13, { size: 10, colour: INK });
 }
 
-/** The embedding has no `panel`. */
-function showPoints(box, name, points, panel) {
-  const isNumbered = data.k > 1 && (!panel || panel === data.panels[0]);
+/** The embedding has no `panel`. The points that are `ringed` stand out. */
+function showPoints(box, name, points, panel, ringed = []) {
+  const isNumbered = data.k > 1 && (!panel || panel === data.panels[0]) && !panel?.community;
+  if (panel?.community) points = { ...points, community: panel.community, isLayer: true };
   function paint(pen, places, width) {
     if (panel) paintLines(pen, points, places, panel);
     paintPoints(pen, points, places, width, panel ? (i) => panel.size[i] / 9 : () => 0.4);
+    Object.assign(pen, { globalAlpha: 0.9, strokeStyle: INK, lineWidth: 1 });
+    for (const i of ringed.filter((i) => lit(points.community[i]))) {
+      dot(pen, places[i], 7, "#fff0");
+      pen.stroke();
+    }
     for (const [c, i] of points.centres) if (isNumbered && lit(c)) paintNumber(pen, c, places[i]);
   }
   scatter(box, name, points, paint, (i) => describe(points, i), (i) => toggle(points.community[i]));
@@ -108,9 +115,12 @@ function panelCaption(panel) {
   return caption;
 }
 
+function panelFigure(panel, ringed) {
+  return element("figure", "card", panelCaption(panel), showPoints(element("div", "picture"), panel.name, data.network, panel, ringed));
+}
+
 function showPanels(first, last) {
-  const figure = (panel) => element("figure", "card", panelCaption(panel), showPoints(element("div", "picture"), panel.name, data.network, panel));
-  find("#panels").replaceChildren(...data.panels.slice(first, last).map(figure));
+  find("#panels").replaceChildren(...data.panels.slice(first, last).map((panel) => panelFigure(panel)));
   find("#layer-choice").selectedIndex = first;
 }
 
@@ -126,6 +136,19 @@ function setUpPanels() {
     goTo(wanted);
     choice.selectedIndex = wanted;
   };
+  goTo(0);
+}
+
+/** One layer at a time, with a ring around each node that was elsewhere when it was last seen. */
+function setUpStepper() {
+  const [layers, slider] = [data.panels.slice(data.panels.length > 1 ? 1 : 0), find("#stepper input")];
+  const goTo = pager(find("#stepper .pages"), 1, () => layers.length, (step) => {
+    const lastSeen = (i) => layers.findLast((layer, at) => at < step && layer.community[i] >= 0)?.community[i];
+    const moved = (layers[step].community ?? []).flatMap((c, i) => (c >= 0 && (lastSeen(i) ?? c) !== c ? [i] : []));
+    find("#stepper > div:last-child").replaceChildren(panelFigure(layers[step], moved));
+    slider.value = step;
+  });
+  Object.assign(slider, { max: layers.length - 1, oninput: () => goTo(slider.valueAsNumber) });
   goTo(0);
 }
 
@@ -158,7 +181,7 @@ function nodeRow(row) {
   const made = element(
     "tr",
     "",
-    element("td", "text wrap", nodes.name[row]),
+    element("td", "text wrap", nodes.name[row], ...(nodes.kind ? [" ", element("span", "verdict", nodes.kind[row])] : [])),
     element("td", "text", ...mark(c)),
     share(nodes.confidence),
     ...(nodes.stability ? [share(nodes.stability)] : []),
@@ -207,7 +230,7 @@ function choose(community) {
   }
   find("#clear").hidden = chosen === null;
   if (find("#other")) find("#other").value = chosen ?? "";
-  for (const box of document.querySelectorAll("#panels .picture, #embedding")) box.redraw();
+  for (const box of document.querySelectorAll("#panels .picture, #stepper .picture, #embedding")) box.redraw();
 }
 
 function toggle(community) {
@@ -226,6 +249,7 @@ find("#search").addEventListener("input", filterNodes);
 
 sortNodes(find('[data-sort="confidence"]'));
 setUpPanels();
+if (find("#stepper")) setUpStepper();
 if (data.embedding) showPoints(find("#embedding"), "Embedding", data.embedding);
 showCurves();
 document.body.dataset.ready = "";

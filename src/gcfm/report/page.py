@@ -14,6 +14,7 @@ from gcfm.common.html import render
 from gcfm.common.text import clipped
 from gcfm.core.multiplex import what_was_read
 from gcfm.diagnostics import NOISE, OWN, SUPPORTS, UNDECIDED, overview
+from gcfm.report.alluvial import Alluvial
 from gcfm.report.drawing import Drawing, Scatter, Support, embedding_map, network_drawing, ordered_distances
 from gcfm.result import Result
 from gcfm.version import __version__
@@ -21,7 +22,7 @@ from gcfm.version import __version__
 _MOST_LAYERS = 400
 _MOST_COMMUNITIES = 300
 _GRID_COLUMNS = 24
-_SWITCHES = 200
+_MOST_ROWS = 200
 _LINES_PER_LAYER = 4000
 _LINES = 200_000
 _NODE_BYTES = 4_000_000
@@ -33,7 +34,8 @@ _VERDICT_STYLES = {SUPPORTS: "supports", NOISE: "noise", OWN: "own", UNDECIDED: 
 
 def report_html(result: Result) -> str:
     network, degree = result.network, overview.degrees(result.network)
-    layers = overview.layers_by_weight(result)[:_MOST_LAYERS]
+    layers, rows = overview.layers_by_weight(result)[:_MOST_LAYERS], result.by_layer
+    layers = rows.order[np.isin(rows.order, layers)] if rows else layers
     columns = min(result.n_communities, _GRID_COLUMNS)
     own = files("gcfm.report")
     scripts = [(own / name).read_text("utf-8") for name in ("canvas.js", "page.js")]
@@ -45,7 +47,7 @@ def report_html(result: Result) -> str:
         layer_verdicts=overview.layer_verdicts(result.layer_table()),
         read=what_was_read(network),
         unplaced=int((result.labels < 0).sum()),
-        doubtful=int(((result.labels >= 0) & (result.confidence < _DOUBTFUL)).sum()),
+        confidence=rows.confidence if rows else result.confidence[result.labels >= 0],
         doubtful_below=_DOUBTFUL,
         communities=overview.largest_communities(result, _MOST_COMMUNITIES),
         layers=layers,
@@ -55,12 +57,23 @@ def report_html(result: Result) -> str:
         support=Support.of(result, layers, columns) if columns > 1 else None,
         distances=_distances(result, layers[:_GRID_COLUMNS]) if network.n_layers > 1 else None,
         switches=result.switch_table(),
-        most_switches=_SWITCHES,
+        most_rows=_MOST_ROWS,
+        **_changes(result),
         data=_script_data(result, layers, degree),
         style=(own / "page.css").read_text("utf-8"),
         scripts=scripts,
         hashes=[b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts],
     )
+
+
+def _changes(result: Result) -> dict[str, Any]:
+    """What the page shows of communities that differ from layer to layer."""
+    if not result.by_layer or result.n_communities == 1:
+        return {"alluvial": None, "events_in_brief": ""}
+    events = result.event_table() if result.mode == "temporal" else None
+    brief = overview.events_in_brief(events) if events and events["event"] else ""
+    tables = {"events": events, "moves": result.move_table(), "groups": result.group_table()}
+    return {"alluvial": Alluvial.of(result), "events_in_brief": brief, **tables}
 
 
 def _distances(result: Result, layers: NDArray[np.intp]) -> dict[str, Any]:
@@ -73,17 +86,26 @@ def _distances(result: Result, layers: NDArray[np.intp]) -> dict[str, Any]:
 
 def _script_data(result: Result, layers: NDArray[np.intp], degree: NDArray) -> dict[str, Any]:
     """The drawing of these layers, the map of the embedding, the nodes, the levels and the training curves."""
-    drawing, embedding = network_drawing(result), embedding_map(result)
+    drawing, embedding, kinds = network_drawing(result), embedding_map(result), result.network.kinds
     drawn = [x.nodes for x in (drawing.points, embedding) if x is not None and x.nodes is not None]
     nodes, names = _listed(result, degree, np.unique(np.concatenate([np.empty(0, np.intp), *drawn])))
-    columns = {name: _numbers(column[nodes], 3) for name, column in result.node_table().items() if name != "node"}
+    columns = {
+        name: _numbers(column[nodes], 3) for name, column in result.node_table().items() if name not in ("node", "kind")
+    }
     return {
         "colours": palette.COLOURS,
         "shapes": palette.SHAPES,
         "unplaced": palette.UNPLACED,
-        "sizes": result.sizes[: drawing.points.community.max() + 1].tolist() if drawing.points.nodes is None else [],
+        "sizes": result.unfolded.sizes[: drawing.points.community.max() + 1].tolist()
+        if drawing.points.nodes is None
+        else [],
         "k": result.n_communities,
-        "nodes": {"name": names, "edges": degree[nodes].tolist(), **columns},
+        "nodes": {
+            "name": names,
+            "kind": None if kinds is None else list(map(clipped, kinds[nodes])),
+            "edges": degree[nodes].tolist(),
+            **columns,
+        },
         "network": _scatter(drawing.points, nodes),
         "panels": _panels(result, drawing, layers),
         "embedding": embedding and _scatter(embedding, nodes),
@@ -127,6 +149,7 @@ def _panels(result: Result, drawing: Drawing, layers: NDArray[np.intp]) -> list[
                 "name": "All layers" if s is None else clipped(facts["layer"][s]),
                 "verdict": "as they were weighted" if s is None else facts["verdict"][s],
                 "edges": result.network.n_edges if s is None else int(facts["edges"][s]),
+                "community": None if panel.community is drawing.points.community else panel.community.tolist(),
                 "lines": panel.n_lines,
                 "source": panel.source.tolist(),
                 "target": panel.target.tolist(),

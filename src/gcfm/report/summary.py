@@ -11,7 +11,7 @@ from gcfm.common.tables import Table
 from gcfm.common.text import clipped, counted, number, paragraphs, table
 from gcfm.core.multiplex import Multiplex, kind_of, what_was_read
 from gcfm.core.partition import Stability
-from gcfm.diagnostics.overview import full_verdicts
+from gcfm.diagnostics.overview import events_in_brief, full_verdicts
 from gcfm.result import Result
 
 _MOST_ROWS = 15
@@ -62,7 +62,12 @@ def describe_result(result: Result) -> str:
         found.append(f"The attributes gave {result.feature_weight:.0%} of the evidence.")
     if result.stability:
         found.append(_stability(result.stability, result.labels))
-    tables = [_communities(result)] if result.n_communities > 1 else []
+    tables = [_communities(result.unfolded)] if result.n_communities > 1 else []
+    if result.mode == "temporal" and len((events := result.event_table())["event"]):
+        found.append(events_in_brief(events))
+        tables.append(_events(events))
+    elif result.mode == "per-layer" and result.rows.group[-1]:
+        tables.append(_groups(result))
     return paragraphs(what_was_read(result.network), found, *tables, _layers(result))
 
 
@@ -92,13 +97,39 @@ def _communities(result: Result) -> list[str]:
     return table(">" * (len(header) - 1) + "<", header, rows) + more
 
 
+def _events(events: Table) -> list[str]:
+    """Those with the most evidence, in the order of time."""
+    shown, rows = np.sort(np.argsort(-events["evidence"], kind="stable")[:_MOST_ROWS]), []
+    for at in shown:
+        layer, kind, community, other, nodes, *_, z = (column[at] for column in events.values())
+        who = (
+            ""
+            if community < 0
+            else f"{community} {'into' if kind == 'merge' else 'from'} {other}"
+            if other >= 0
+            else community
+        )
+        rows.append((str(layer), kind, str(who), f"{nodes:,}", f"{z:.1f}"))
+    more = [f"... and {len(events['event']) - len(shown):,} more"] if len(events["event"]) > len(shown) else []
+    return table("<<<>>", ("layer", "event", "community", "nodes", "evidence"), rows) + more
+
+
+def _groups(result: Result) -> list[str]:
+    facts, rows = result.group_table(), []
+    for group in range(facts["group"][-1] + 1):
+        own = np.flatnonzero(facts["group"] == group)
+        names = [clipped(facts["layer"][at], 40) for at in own[:_MOST_ROWS]] + ["..."] * (len(own) > _MOST_ROWS)
+        rows.append((str(group), f"{facts['communities'][own].max():,}", ", ".join(names)))
+    return table(">><", ("group", "communities", "layers"), rows, _MOST_ROWS)
+
+
 def _layers(result: Result) -> list[str]:
     facts = result.layer_table()
     names, edges, weights, scores = (facts[name] for name in ("layer", "edges", "weight", "modularity"))
     said = full_verdicts(facts)
     rows = [
-        (names[s], f"{edges[s]:,}", f"{weights[s]:.3f}", number(scores[s]), said[s])
-        for s in np.argsort(-weights, kind="stable")
+        (str(names[s]), f"{edges[s]:,}", f"{weights[s]:.3f}", number(scores[s]), said[s])
+        for s in (result.rows.order if result.by_layer else np.argsort(-weights, kind="stable"))
     ]
     lines = table("<>>><", ("layer", "edges", "weight", "modularity", "verdict"), rows, _MOST_ROWS)
     if len(rows) > _MOST_ROWS:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -207,7 +207,12 @@ class Result(Partition):
     move_table = changes.move_table
     size_table = changes.size_table
     group_table = changes.group_table
-    event_table = events.event_table
+
+    @wraps(events.event_table)
+    def event_table(self) -> Table:
+        return {name: copy(column) for name, column in self._event_table.items()}
+
+    _event_table = cached_property(events.event_table)
 
     def switch_table(self) -> Table:
         """The rows of `side_table` in which a node clearly sides with another community, the clearest first.

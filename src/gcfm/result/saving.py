@@ -6,19 +6,20 @@ else takes a new version, with a module of its own beside `version1`.
 
 import os
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
 from gcfm.common.files import whole_file
 from gcfm.core.partition import Partition
 from gcfm.errors import InputError, OutputError
-from gcfm.result import version1
+from gcfm.result import version1, version2
 from gcfm.result.archive import Reader, Writer
 from gcfm.version import __version__
 
-FORMAT, VERSION = "gcfm-result", 1
+FORMAT, VERSION = "gcfm-result", 2
 _MANIFEST = "gcfm"
-_READERS = {1: version1.read}
+_READERS: dict[int, Callable[[Reader], Partition]] = {1: version1.read, 2: version2.read}
 # What parsing raises on bytes that were cut, changed or made up.
 _DAMAGE = zipfile.BadZipFile, EOFError, LookupError, ValueError, TypeError, ArithmeticError, RuntimeError
 
@@ -33,11 +34,11 @@ def save(result: Partition, path: str | os.PathLike[str]) -> None:
 
 
 def write(result: Partition, file: BinaryIO) -> None:
-    """Write a result to an open file."""
+    """Write a result to an open file, in the first version that holds it."""
     with zipfile.ZipFile(file, "w") as packed:
-        archive = Writer(packed)
-        archive.values(_MANIFEST, {"format": FORMAT, "version": VERSION, "written_by": __version__})
-        version1.write(archive, result)
+        archive, (version, module) = Writer(packed), (2, version2) if result.by_layer else (1, version1)
+        archive.values(_MANIFEST, {"format": FORMAT, "version": version, "written_by": __version__})
+        module.write(archive, result)
 
 
 def open_saved(path: str | os.PathLike[str]) -> Partition:

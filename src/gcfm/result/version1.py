@@ -5,7 +5,7 @@ from typing import Any, get_args
 import numpy as np
 
 from gcfm.core.hierarchy import Hierarchy
-from gcfm.core.multiplex import Layer, Multiplex
+from gcfm.core.multiplex import Crossings, Layer, Multiplex
 from gcfm.core.partition import Partition, Stability, Strength
 from gcfm.result.archive import Reader, Writer, check
 
@@ -19,6 +19,7 @@ _FACTS: dict[str, Any] = {
     "settings": dict,
     "feature_weight": int | float | None,
 }
+_CROSSINGS = "source", "source_layer", "target", "target_layer", "weight"
 
 
 def write(archive: Writer, result: Partition) -> None:
@@ -43,7 +44,8 @@ def write(archive: Writer, result: Partition) -> None:
             archive.array(f"stability/{name}", getattr(stability, name))
 
 
-def read(archive: Reader) -> Partition:
+def read(archive: Reader, all_main: bool = True) -> Partition:
+    """Unless `all_main`, a community need not be in `labels`."""
     facts, network = archive.values("result", dict), _read_network(archive)
     for name, kind in _FACTS.items():
         check(isinstance(facts[name], kind), f"{name} has the wrong type")
@@ -52,7 +54,7 @@ def read(archive: Reader) -> Partition:
     n, k = network.n_nodes, facts["n_communities"]
     labels = archive.indices("labels", n, least=-1, below=min(k, n))
     membership = archive.sparse("membership", n, k)
-    check(np.bincount(labels + 1, minlength=k + 1)[1:].all(), "a community is empty")
+    check(not all_main or np.bincount(labels + 1, minlength=k + 1)[1:].all(), "a community is empty")
     check(np.array_equal(np.diff(membership.indptr) > 0, labels >= 0), "the labels do not match the memberships")
     return Partition(
         network=network,
@@ -73,7 +75,16 @@ def _write_network(archive: Writer, network: Multiplex) -> None:
     layers = [{"name": x.name, "directed": x.directed, "weighted": x.weighted} for x in network.layers]
     attributes = [{"name": name, "numeric": x.dtype.kind == "f"} for name, x in network.attributes.items()]
     words = {"notes": list(network.notes), "direction": network.direction}
-    archive.values("network", {"layers": layers, "attributes": attributes, **words})
+    more = {
+        "kinds": network.kinds is not None,
+        "crossings": bool(network.crossings),
+        "numbered": network.numbered_layers,
+    }
+    archive.values("network", {"layers": layers, "attributes": attributes, **words, **more})
+    if network.kinds is not None:
+        archive.values("kinds", network.kinds.tolist())
+    for name in _CROSSINGS if network.crossings else ():
+        archive.array(f"crossings/{name}", getattr(network.crossings, name))
     archive.values("nodes", list(network.nodes))
     for s, (layer, facts) in enumerate(zip(network.layers, layers, strict=True)):
         for name in "source", "target", *(["weight"] if facts["weighted"] else []):
@@ -111,7 +122,18 @@ def _read_network(archive: Reader) -> Multiplex:
             check(len(values) == n, f"attribute {at} has the wrong size")
         values.flags.writeable = False
         attributes[column["name"]] = values
-    return Multiplex(nodes, tuple(layers), tuple(facts["notes"]), attributes, facts["direction"])
+
+    kinds, crossings, numbered = None, None, bool(facts.get("numbered"))
+    check(not numbered or [str(int(name)) for name in names] == names, "the layers are not numbers")
+    if facts.get("kinds"):
+        kinds = np.fromiter(archive.values("kinds", list), object)
+        check(len(kinds) == n and _all_are(kinds.tolist(), str), "the kinds do not match the nodes")
+    if facts.get("crossings"):
+        weight, bounds = archive.floats("crossings/weight", None), zip(_CROSSINGS, [n, len(names)] * 2, strict=False)
+        u, s, v, r = (archive.indices(f"crossings/{name}", len(weight), below=below) for name, below in bounds)
+        crossings = Crossings(u, s, v, r, weight)
+    words = tuple(facts["notes"]), attributes, facts["direction"]
+    return Multiplex(nodes, tuple(layers), *words, kinds, crossings, numbered)
 
 
 def _read_hierarchy(archive: Reader, n: int, n_leaves: int) -> Hierarchy:

@@ -43,7 +43,7 @@ def consensus(network: Multiplex, method: Method, options: Options, runs: int, e
             kept.put(number, outcome)
             options.report(f"{len(kept.labels):,} of {runs:,} runs done", 0.95 * len(kept.labels) / runs)
         options.report("Combining the runs", 0.95)
-        return _combined(network, options, kept, seeds)
+        return (_most_central if len(kept.by_layer) == runs else _combined)(network, options, kept, seeds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,11 +63,13 @@ class _Shelf:
     """The runs' labels in memory, and the rest of them in a private temporary file."""
 
     def __init__(self, file: BinaryIO) -> None:
-        self.labels: dict[int, Labels] = {}
+        self.labels, self.by_layer = dict[int, Labels](), dict[int, Labels]()
         self._file, self._starts = file, dict[int, int]()
 
     def put(self, number: int, result: Result) -> None:
         self.labels[number], self._starts[number] = result.labels.astype(np.int32), self._file.tell()
+        if result.by_layer:
+            self.by_layer[number] = result.by_layer.label.astype(np.int32)
         try:
             pickle.dump(result, self._file, 5)
             self._file.flush()
@@ -77,6 +79,26 @@ class _Shelf:
     def get(self, number: int) -> Result:
         self._file.seek(self._starts[number])
         return pickle.load(self._file)
+
+
+def _most_central(network: Multiplex, options: Options, kept: _Shelf, seeds: range) -> Result:
+    """The run whose labels by layer recur most. A vote for each layer apart could give histories that no run has."""
+    runs = [kept.by_layer[number] for number in range(len(seeds))]
+    labels = voting.most_typical(runs)
+    typical = kept.get(next(number for number, run in enumerate(runs) if run is labels))
+    sizes, agreement = np.array([run.max() + 1 for run in runs], np.intp), np.array([ami(labels, run) for run in runs])
+    rows, stability = typical.rows, _stability(labels, runs, seeds, sizes, agreement)
+    node = np.bincount(rows.node, stability.node, network.n_nodes) / np.bincount(rows.node, None, network.n_nodes).clip(
+        1
+    )
+    return replace(
+        typical,
+        network=network,
+        seed=options.seed,
+        settings={**typical.settings, "runs": len(seeds)},
+        stability=replace(stability, node=node),
+        by_layer=replace(rows, confidence=np.minimum(rows.confidence, stability.node)),
+    )
 
 
 def _combined(network: Multiplex, options: Options, kept: _Shelf, seeds: range) -> Result:
@@ -120,7 +142,7 @@ def _combined(network: Multiplex, options: Options, kept: _Shelf, seeds: range) 
     )
     if alike.any() and typical.hierarchy and result.n_communities in typical.hierarchy.n_communities:
         result = replace(result, hierarchy=with_level(typical.hierarchy, result.labels, result.membership))
-    return replace(result, stability=_stability(result, runs, seeds, sizes, agreement))
+    return replace(result, stability=_stability(result.labels.astype(np.int32), runs, seeds, sizes, agreement))
 
 
 def _membership(votes: sp.csr_array, groups: Labels, options: Options) -> tuple[np.ndarray, sp.csr_array]:
@@ -154,10 +176,9 @@ def _repaired(labels: Labels, valid: Labels, options: Options) -> Labels:
 
 
 def _stability(
-    result: Result, runs: Iterable[Labels], seeds: range, sizes: np.ndarray, agreement: np.ndarray
+    labels: Labels, runs: Iterable[Labels], seeds: range, sizes: np.ndarray, agreement: np.ndarray
 ) -> Stability:
-    labels = result.labels.astype(np.int32)
-    node, community = np.zeros(len(labels)), np.zeros(result.n_communities)
+    node, community = np.zeros(len(labels)), np.zeros(labels.max() + 1)
     for one in runs:
         node += (voting.translated(one, labels) == labels) & (labels >= 0)
         community += voting.best_overlaps(labels, one)

@@ -1,6 +1,5 @@
 """The search of the temporal and the per-layer mode, from end to end."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -23,7 +22,6 @@ from gcfm.core.layer_partition import LayerPartition
 from gcfm.core.memberships import indicator, likeliest, siding_with
 from gcfm.core.multiplex import Multiplex
 from gcfm.core.partition import Strength
-from gcfm.diagnostics.events import find_events
 from gcfm.methods import Options
 from gcfm.model.changing import spans
 from gcfm.model.changing.likeness import Likeness
@@ -122,7 +120,10 @@ def _search(chain: HistorySampler, free: bool, report: Progress) -> None:
     for peaks in False, True, True:
         chain.run(2)
         markov.pool(chain.factor, peaks)
-    chain.run(4)
+    chain.run(2)
+    while free and spans.merge(chain):
+        pass
+    chain.run(2)
     markov.still(chain.factor)
     chain.labels = relinked(copies, chain.labels)
     chain.run(1)
@@ -169,9 +170,7 @@ def _verdict(rows: LayerPartition, strength: Strength | None, first: Result) -> 
     moved = f"{counted(movers, 'node')} of {len(np.unique(rows.node)):,}"
     if not rows.temporal:
         return f"{how} The layers form {counted(groups, 'group')}, and the community differs between them for {moved}."
-    events = Counter(event.kind for event in find_events(rows))
-    listed = ", ".join(counted(count, kind) for kind, count in sorted(events.items())) or "none"
-    return f"{how} The community changes over time for {moved}. Events: {listed}."
+    return f"{how} The community changes over time for {moved}."
 
 
 def _layer_weights(network: Multiplex, chain: HistorySampler) -> NDArray[np.float64]:
