@@ -41,6 +41,19 @@ def leidenalg_multiplex(network: gcfm.Multiplex, seed: int = 0) -> NDArray:
     return np.array(leidenalg.find_partition_multiplex(graphs, kind, weights="weight", seed=seed)[0])
 
 
+def leidenalg_temporal(network: gcfm.Multiplex, seed: int = 0) -> NDArray:
+    """`find_partition_temporal` with modularity's null model and a coupling of 1. The labels are nodes x layers."""
+    import igraph
+    import leidenalg
+
+    names = {"id": list(range(network.n_nodes))}
+    graphs = [
+        igraph.Graph(network.n_nodes, np.column_stack([u, v]), vertex_attrs=names, edge_attrs={"weight": weight})
+        for u, v, weight in _undirected(network)
+    ]
+    return np.array(leidenalg.find_partition_temporal(graphs, leidenalg.RBConfigurationVertexPartition, seed=seed)[0]).T
+
+
 def leiden_flat(network: gcfm.Multiplex, seed: int = 0, tempered: bool = False) -> NDArray:
     """igraph's Leiden with modularity, on the sum of the layers. `tempered` takes the logarithm of the weights."""
     import igraph

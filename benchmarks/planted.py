@@ -75,3 +75,50 @@ def random_layers(n: int, seed: int) -> list[sp.csr_array]:
     """Three layers with hubs and no communities."""
     planter = Planter(n, 1, seed)
     return [planter.layer(degree, 1) for degree in (3, 6, 12)]
+
+
+Event = Callable[[NDArray, np.random.Generator], NDArray]
+
+
+def history(
+    n: int,
+    k: int,
+    steps: int,
+    rate: float = 0.0,
+    events: dict[int, Event] | None = None,
+    degree: float = 8,
+    mixing: float = 0.45,
+    present: float = 1.0,
+    seed: int = 0,
+) -> tuple[list[sp.csr_array], NDArray]:
+    """Layers in time, and the true labels as nodes x layers, with -1 where a node has no edge.
+
+    At each step its event changes the labels, and then a share `rate` of the nodes takes the label of a random node.
+    """
+    planter = Planter(n, k, seed, np.geomspace(1, 2, k))
+    labels, rng = [planter.truth], planter.rng
+    for step in range(1, steps):
+        now = events[step](labels[-1], rng) if events and step in events else labels[-1]
+        labels.append(np.where(planter.some(rate), rng.permutation(now), now))
+    layers = [planter.layer(degree, mixing, now, planter.some(present)) for now in labels]
+    return layers, np.where(np.column_stack([layer.sum(1) > 0 for layer in layers]), np.column_stack(labels), -1)
+
+
+def merge(gone: int, into: int) -> Event:
+    return lambda labels, _: np.where(labels == gone, into, labels)
+
+
+def split(old: int, new: int) -> Event:
+    return lambda labels, rng: np.where((labels == old) & (rng.random(len(labels)) < 0.45), new, labels)
+
+
+def birth(new: int) -> Event:
+    return lambda labels, rng: np.where(rng.random(len(labels)) < 0.12, new, labels)
+
+
+def death(gone: int) -> Event:
+    return lambda labels, rng: np.where(labels == gone, rng.choice(labels[labels != gone], len(labels)), labels)
+
+
+def shock(k: int) -> Event:
+    return lambda labels, rng: labels.max() + 1 + rng.integers(0, k, len(labels))

@@ -111,13 +111,16 @@ LOOSE = 1.4
 
 # The hazard with which a node is first thought to move between two of its copies.
 FIRST_HAZARD = 0.05
-# The mean degree of the layers that a partition is first sought in, and of those in which a new community is.
+# The mean degree of the layers that a partition is first sought in, and of the windows in which new communities
+# are, turn by turn. A wide window shows a faint community, and a narrow one a brief one.
 AMPLE_DEGREE = 100
-WINDOW_DEGREE = 14
+WINDOW_DEGREES = 36, 12, 24, 16, 10
 # A partition serves as the start for each layer in which it has this share of its usual modularity.
-EXPLAINED = 0.5
+EXPLAINED = 0.35
 # Below this modularity it may be a blend of unrelated partitions, and fewer layers are tried.
 FAINT = 0.2
+# The share of the cost of naming a community's members that it must earn. The edges leave the rest open.
+NAMING = 0.6
 # Two communities whose rate of edges falls by this factor between them are as parted as any.
 PARTED = 4.0
 # A community goes on as another if they share this part of the smaller one, beyond what chance gives.

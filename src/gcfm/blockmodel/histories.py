@@ -24,7 +24,6 @@ from gcfm.core.memberships import indicator
 
 _BATCHES = 16  # The histories of a batch are drawn together, as if they shared no edge.
 _MOST_OPTIONS = 32  # Beyond these, a history takes in only the present and the best community of each of its copies.
-POOL = True
 _SLOTS = 4  # communities whose probability is kept for each copy
 _NEVER = 1e-30  # the least odds, so that no product of two underflows
 
@@ -57,7 +56,7 @@ class HistorySampler:
     def fit(self, labels: Labels | None = None, k: int | None = None) -> Likelihood:
         """The likelihood of these labels, or of the present ones."""
         labels = self.labels if labels is None else labels
-        return Likelihood(Counts.of(self.copies.graph, labels, k), self.sampler.beta, affinities=False, pooled=POOL)
+        return Likelihood(Counts.of(self.copies.graph, labels, k), self.sampler.beta, affinities=False, pooled=True)
 
     def discount_cliques(self) -> None:
         """See `Sampler.discount_cliques`."""

@@ -1,12 +1,14 @@
 """What befalls whole communities over time (Palla, Barabási and Vicsek 2007), and what the edges show of it."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import xlogy
 
+from gcfm import tuning
 from gcfm.common.tables import Table, named
 from gcfm.core.layer_partition import LayerPartition
 from gcfm.core.partition import Partition
@@ -30,7 +32,8 @@ def event_table(result: Partition) -> Table:
 
     A community that begins has split from another if most of its first members come from there, and is otherwise born.
     One that ends has merged if most of its last members go to one other, and otherwise dies. At a change point, most
-    nodes move at once, and the births and deaths that go with it are not listed.
+    nodes move at once, and the births and deaths that go with it are not listed. Nor is a community's absence from
+    the first or last layers, if its members may just have been silent.
 
     Returns
     -------
@@ -57,6 +60,7 @@ def event_table(result: Partition) -> Table:
         raise InputError('events need layers in the order of time; run with mode="temporal" (--mode temporal)')
     events = _find_events(result.rows)
     shares = np.array([_shares(result, event) for event in events]).reshape(-1, 3)
+    events, shares = list(compress(events, ~np.isnan(shares[:, 2]))), shares[~np.isnan(shares[:, 2])]
     step, community, other = np.array([event[:1] + event[2:4] for event in events], np.intp).reshape(-1, 3).T
     return {
         "layer": named(result.network.layer_ids, result.rows.order[step]),
@@ -113,7 +117,7 @@ def _edges_of_lives(
 
 
 def _shares(result: Partition, event: Event) -> tuple[float, float, float]:
-    """See `before`, `after` and `evidence` in `event_table`."""
+    """See `before`, `after` and `evidence` in `event_table`. The last is NaN if the nodes may just be silent."""
     rows, t = result.rows, event.step
     sides = rows.order[max(t - _NEAR, 0) : t], rows.order[t : t + _NEAR]
     # Each node's label as near to the event as it is seen, on the side where the two parts are told apart.
@@ -133,10 +137,11 @@ def _shares(result: Partition, event: Event) -> tuple[float, float, float]:
             else:
                 hit = own[u] & own[v] if event.community >= 0 else label[u] == label[v]
             counts[side] += np.bincount(hit, weight, 2) * len(at) / (weight.sum() or 1)
-    if not counts.sum(1).all():
+    if absent := not counts.sum(1).all():
         counts = np.column_stack([total - counts.sum(1), counts.sum(1)]).clip(0)
     with np.errstate(invalid="ignore", divide="ignore"):
         expected = np.outer(counts.sum(1), counts.sum(0)) / counts.sum()
         deviance = 2 * (xlogy(counts, counts) - xlogy(counts, expected)).sum()
         before, after = counts[:, 1] / counts.sum(1)
-    return before, after, float(np.sqrt(max(deviance, 0)))
+    z = float(np.sqrt(max(deviance, 0)))
+    return before, after, np.nan if absent and z < tuning.SIGNIFICANT else z

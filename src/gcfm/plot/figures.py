@@ -168,7 +168,7 @@ def alluvial(result: Result, layers: Sequence[int | str] | None = None, *, ax: A
     ax.bar(column, height, 2 * half, top, color=list(map(palette.colour, community)))
     for bar in shapes.numbered:
         ax.text(bar.column - 1.4 * half, bar.top + bar.height / 2, str(bar.community), ha="right", va="center", size=7)
-    slant = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if len(shapes.layers) > 6 else {}
+    slant = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if sum(map(len, shapes.titles)) > 60 else {}
     ax.set_xticks(range(len(shapes.layers)), shapes.titles, size=8, **slant, **_AS_TEXT)
     ax.set(ylim=(1.01, -0.01), yticks=[], xlabel=shapes.caveat)
     ax.spines[:].set_visible(False)

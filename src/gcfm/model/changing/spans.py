@@ -16,10 +16,6 @@ from gcfm.compute.parallel import kernel
 from gcfm.core.memberships import indicator, largest
 from gcfm.model.changing.lineage import relinked
 
-NAM = 0.5
-TR = 1
-FORM = 0.7
-
 
 def merge(chain: HistorySampler) -> bool:
     """Make one of each two communities for those steps in which the edges say that they are. Returns whether any do."""
@@ -32,13 +28,10 @@ def merge(chain: HistorySampler) -> bool:
     gain = model.parted(pairs[:, :1], pairs[:, 1:], np.arange(len(trust)), *model.counts.across(pairs))
     size, cost = copies.sizes(chain.labels, k).T, _event_cost(chain, k)
     sides, active = size[pairs], copies.spanning(copies.step, copies.step + 1, chain.labels, k).T > 0
-    # To part costs the naming of each node's side, and to stay parted that of the nodes which change sides. The edges
-    # leave about half of either open. To part or to merge on the way is also an event.
-    price, both = NAM * model.beta.edges * trust.mean(), sides.min(1) > 0
-    gain, earlier = copies.by_step(gain * trust), np.roll(sides, 1, 2) * (np.arange(copies.n_steps) > 0)
-    trades = np.minimum(_trades(copies, chain.labels, pairs), earlier)
-    gain -= TR * price * (entr(trades) + entr(earlier - trades) - entr(earlier)).sum(1) * (earlier.min(1) > 0)
-    opening = price * (entr(sides).sum(1) - entr(sides.sum(1))) + cost * (earlier.min(1) > 0)
+    # To part costs the naming of each node's side. To part or to merge on the way is also an event.
+    price, both = tuning.NAMING * model.beta.edges * trust.mean(), sides.min(1) > 0
+    gain, on_the_way = copies.by_step(gain * trust), np.roll(both, 1, 1) & (np.arange(copies.n_steps) > 0)
+    opening = price * (entr(sides).sum(1) - entr(sides.sum(1))) + cost * on_the_way
     spans = both & ~_best_spans(np.where(both, gain, -np.inf), opening, cost * both)
 
     into, free = np.tile(np.arange(k, dtype=np.int32)[:, None], copies.n_steps), np.ones(size.shape, bool)
@@ -79,7 +72,7 @@ def form(chain: HistorySampler, degree: float) -> bool:
     # A group that holds most of a community is that community, with its chance edges picked to suit.
     gain[taken[:, of_step] > tuning.MOSTLY] = -np.inf
     parts = np.split(np.arange(copies.n_steps), np.flatnonzero(np.diff(of_step)) + 1)
-    opening = FORM * naming[:, of_step] + cost
+    opening = tuning.NAMING * naming[:, of_step] + cost
     accepted = np.hstack([_best_spans(gain.take(at, 1), opening.take(at, 1), 0 * opening.take(at, 1)) for at in parts])
     # Groups of neighbouring windows must not pass for each other.
     return _adopt(chain, 2 * proposed + window % 2 + model.counts.k, accepted[proposed, copies.step])
@@ -100,15 +93,6 @@ def extend(chain: HistorySampler, way: int) -> bool:
     opening = np.where(np.diff(ended, prepend=True), tuning.DECISIVE, np.inf)
     accepted = _best_spans(np.ascontiguousarray(gain), np.ascontiguousarray(opening), np.zeros(gain.shape))[:, ::way]
     return _adopt(chain, proposed, accepted[proposed, copies.step] & offered[::way])
-
-
-def _trades(copies: Copies, labels: Labels, pairs: NDArray) -> NDArray[np.float64]:
-    """Pairs x 2 x steps: the nodes that go from each of the two communities to the other."""
-    k, later = np.int64(labels.max() + 1), copies.later[labels[copies.later] != labels[copies.later - 1]]
-    moves = sp.csr_array(
-        (np.ones(len(later)), (copies.step[later], labels[later - 1] * k + labels[later])), (copies.n_steps, k * k)
-    )
-    return moves[:, (pairs * k + pairs[:, ::-1]).ravel()].toarray().T.reshape(len(pairs), 2, copies.n_steps)
 
 
 def _adopt(chain: HistorySampler, proposed: Labels, accepted: NDArray[np.bool_]) -> bool:

@@ -77,7 +77,7 @@ def _start_among(network: Multiplex, layers: NDArray[np.intp], detect: Callable[
             tried.fitted
         ):
             break
-        if tuning.EXPLAINED * (tried := start(fitted)).usual > found.usual:
+        if (tried := start(fitted)).usual > 2 * found.usual:
             found = tried
     while not len(found.layers) and len(found.fitted) < len(layers):
         found = start(middle(layers, degree := 4 * degree))

@@ -102,19 +102,20 @@ def track(network: Multiplex, options: Options, shared: Callable[[Multiplex, Opt
 def _search(chain: HistorySampler, free: bool, report: Progress) -> None:
     """Let nodes move and, if they are `free` to, communities form and merge. Then keep only the hazards that hold."""
     copies, markov = chain.copies, chain.markov
+    windows = tuning.WINDOW_DEGREES[: max(tuning.FREE_VISITS // len(copies.graph.edges), 2)]
     for turn in range(_TURNS):
         report("Following the nodes through the layers", 0.7 - 0.3 / (1 + turn))
         chain.run(2)
         chain.discount_cliques()
         changed = False
         if free:
-            if turn < len(WIN) and spans.form(chain, WIN[turn]):
+            if turn < len(windows) and spans.form(chain, windows[turn]):
                 chain.run(1)
             changed = spans.extend(chain, 1) | spans.extend(chain, -1)
             while spans.merge(chain):
                 changed = True
         chain.labels = relinked(copies, chain.labels)
-        if turn >= 2 and not changed:
+        if turn >= len(windows) and not changed:
             break
     report("Estimating the rates of change", 0.7)
     for peaks in False, True, True:
@@ -132,7 +133,7 @@ def _search(chain: HistorySampler, free: bool, report: Progress) -> None:
 def _decided(chain: HistorySampler) -> tuple[Labels, sp.csr_array]:
     """Each copy's label and its probabilities, with a number for each community that has ever been."""
     copies = chain.copies
-    sweeps = np.clip(SW * tuning.FREE_VISITS // len(copies.graph.edges), 4, tuning.SEARCH_EFFORT)
+    sweeps = np.clip(2 * tuning.FREE_VISITS // len(copies.graph.edges), 4, tuning.SEARCH_EFFORT)
     membership = chain.membership(int(sweeps))
     price, flowing = np.zeros(len(copies)), chain.flows.start[copies.stop] > chain.flows.start[copies.first]
     price[copies.later] = np.where((chain.markov.kept < 1) | flowing, tuning.MOVE_PRICE, copies.n_steps)
@@ -152,10 +153,6 @@ def _decided(chain: HistorySampler) -> tuple[Labels, sp.csr_array]:
     column = number[lineage[copies.step[entries.row], entries.col]]
     kept = column >= 0
     return number[used][labels].astype(np.int32), sp.csr_array((entries.data[kept], (entries.row[kept], column[kept])))
-
-
-SW = 2
-WIN = (36, 12)
 
 
 def _verdict(rows: LayerPartition, strength: Strength | None, first: Result) -> str:
