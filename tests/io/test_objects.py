@@ -2,8 +2,8 @@
 
 import subprocess
 import sys
-from types import SimpleNamespace
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from networks import named_edges
@@ -77,20 +77,73 @@ def test_what_networkx_writes_is_read(nx, tmp_path, kind):
     assert named_edges(gcfm.read(tmp_path / "graph")) == EDGES
 
 
-def test_edge_indices():
-    import torch
+def test_edges_with_attributes_as_networkx_lists_them(nx):
+    graph = nx.MultiGraph([(a, b, layer, {"weight": w}) for a, b, layer, w in ROWS])
+    listed = [(a, b, {"layer": layer, "weight": w}) for a, b, layer, w in ROWS]
+    sources = listed, graph.edges(keys=True, data=True), nx.node_link_data(graph)
+    assert [named_edges(gcfm.read(source)) for source in sources] == [EDGES] * 3
 
-    index, types = torch.tensor([[0, 1, 1, 2, 0], [1, 0, 2, 1, 3]]), torch.tensor([0, 0, 0, 0, 4])
-    expected = {("0", frozenset([0, 1])): 1, ("0", frozenset([1, 2])): 1, ("4", frozenset([0, 3])): 1}
-    data = SimpleNamespace(edge_index=index, edge_type=types, num_nodes=6)
-    by_type = {("paper", "0", "paper"): index[:, :4], ("paper", "4", "paper"): index[:, 4:]}
-    matrices = {"0": torch.zeros(4, 4).index_put(tuple(index[:, :4]), torch.ones(4)), "4": torch.zeros(4, 4)}
-    matrices["4"][0, 3] = 1
-    sources = [(index, types), data, by_type, matrices, {name: x.to_sparse() for name, x in matrices.items()}]
-    assert [named_edges(gcfm.read(source)) for source in sources] == [expected] * 5
-    assert gcfm.read(data).n_nodes == 6
-    with pytest.raises(gcfm.InputError, match="different types of node"):
-        gcfm.read({("paper", "by", "author"): index})
+
+def test_the_keys_of_a_multigraph_are_layers_unless_they_count(nx, tmp_path):
+    years = nx.MultiGraph([("a", "b", 2020, {}), ("a", "b", 2019, {}), ("b", "c", 2020, {})])
+    assert gcfm.read(years).layer_ids == (2019, 2020)
+    for kind in "gexf", "graphml", "gml":
+        getattr(nx, f"write_{kind}")(years, tmp_path / "graph")
+        assert gcfm.read(tmp_path / "graph").layer_ids == ("2019", "2020")
+    parallel = nx.MultiGraph([("a", "b"), ("a", "b"), ("b", "c")])
+    assert (gcfm.read(parallel).n_layers, gcfm.read(parallel, layer="key").layer_ids) == (1, (0, 1))
+
+
+def test_igraph_graphs_from_files_are_matched_by_their_ids():
+    graph = pytest.importorskip("igraph").Graph([(0, 1), (1, 2)], vertex_attrs={"id": list("abc")})
+    network = gcfm.read([graph, graph.permute_vertices([2, 0, 1])])
+    assert set(named_edges(network)) == {(layer, frozenset(pair)) for layer in "01" for pair in ("ab", "bc")}
+
+
+def test_layers_that_came_as_integers_go_back_as_integers(pd):
+    frame, matrix = pd.DataFrame({"source": list("ab"), "target": list("bc"), "layer": [10, 2]}), np.eye(2)[::-1]
+    sources = [frame, frame.astype({"layer": "category"}), [("a", "b", 10), ("b", "c", 2)], {2: matrix, 10: matrix}]
+    for source in [*sources, {np.int64(2): [("a", "b")], 10: [("b", "c")]}]:
+        network = gcfm.read(source)
+        assert (network.layer_ids, network.layer_names) == ((2, 10), ("2", "10"))
+        assert gcfm.read(network, layers=10).layer_ids == (10,)
+    assert gcfm.read(frame.astype(str)).layer_ids == ("2", "10")
+
+
+def test_periods_dates_and_ordered_categories_name_layers_in_order(pd):
+    def names(layer):
+        return gcfm.read(pd.DataFrame({"source": list("ab"), "target": list("bc"), "layer": layer})).layer_names
+
+    assert names(pd.period_range("2020-01", periods=2, freq="M")[::-1]) == ("2020-01", "2020-02")
+    assert names(pd.to_datetime(["2020-01-02", "2020-01-01"])) == ("2020-01-01", "2020-01-02")
+    assert names(pd.cut([11, 1], [0, 5, 20])) == ("(0, 5]", "(5, 20]")
+    assert names(pd.Categorical(["late", "early"], ["early", "late"], ordered=True)) == ("early", "late")
+
+
+def test_a_stack_may_lie_along_its_last_axis():
+    stack = np.stack([np.eye(4)[::-1], np.roll(np.eye(4), 1, 0)])
+    assert named_edges(gcfm.read(np.moveaxis(stack, 0, 2))) == named_edges(gcfm.read(stack))
+
+
+def test_layers_are_picked_from_a_network():
+    network = gcfm.read([*ROWS, ("Di", "Ann", "club", 1.0)], nodes={"name": ["Di"], "age": [40]}, directed=True)
+    picked = gcfm.read(network, layers="home,work")
+    assert (picked.nodes, picked.layer_names, picked.attributes["age"][3]) == (network.nodes, ("home", "work"), 40)
+    assert named_edges(picked) == {(layer, (a, b)): weight for a, b, layer, weight in ROWS}
+    with pytest.raises(gcfm.InputError, match="already read"):
+        gcfm.read(network, weight="age")
+
+
+@pytest.mark.parametrize("option", ["weight", "layer", "time"])
+@pytest.mark.parametrize("source", [np.eye(3), [np.eye(3)], np.array([[0, 1, 2], [1, 2, 0]]), ROWS, [("a", "b", {})]])
+def test_a_column_that_is_not_there_is_refused(source, option):
+    with pytest.raises(gcfm.InputError, match=f"nonsense|the option {option}"):
+        gcfm.read(source, **{option: "nonsense"})
+
+
+def test_a_node_table_must_have_columns():
+    with pytest.raises(gcfm.InputError, match="expected a column of values for 'a'"):
+        gcfm.read(ROWS, nodes={"a": 1})
 
 
 def test_reading_a_small_file_loads_no_heavy_package():

@@ -13,11 +13,9 @@ from gcfm.io.paths import files_used
 
 
 def test_several_files_are_one_layer_each(write):
-    network = gcfm.read(
-        [write("source,target\na,b\n", "work.csv"), write("target,source,year\nc,b,1999\n", "home.csv")]
-    )
+    network = gcfm.read([write("source,target\na,b\n", "work.csv"), write("target,source,note\nc,b,old\n", "home.csv")])
     assert set(named_edges(network)) == {("work", frozenset("ab")), ("home", frozenset("bc"))}
-    assert network.notes == ("home.csv: columns ignored: year",)
+    assert network.notes == ("home.csv: columns ignored: note",)
 
 
 def test_names_that_print_alike_are_one_node(write):
@@ -65,3 +63,11 @@ def test_files_of_one_stem_in_an_archive_are_named_by_their_place_in_it(tmp_path
         archive.writestr("day.csv", "a,b\n")
         archive.writestr("day.txt", "b c\n")
     assert gcfm.read(path).layer_names == (str(path / "day.csv"), str(path / "day.txt"))
+
+
+def test_numbered_files_are_in_natural_order_unless_the_user_chose_another(write, tmp_path):
+    paths = {n: write("a b\n", f"wave{n}.txt") for n in (1, 10, 2)}
+    for source in tmp_path, tmp_path / "wave*", list(paths.values()), [paths[10], paths[1], paths[2]]:  # two shells
+        assert gcfm.read(source).layer_names == ("wave1", "wave2", "wave10")
+    assert gcfm.read([paths[2], paths[1]]).layer_names == ("wave2", "wave1")
+    assert gcfm.read(tmp_path / "wave[12].txt").layer_names == ("wave1", "wave2")

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import pytest
 
@@ -35,7 +36,7 @@ def test_every_sample_gives_its_true_counts(samples, capsys):
         found[name] = err if status else [json.loads(out)[count] for count in ("nodes", "layers", "edges")]
         expected[name] = [int(row[count]) for count in ("nodes", "layers", "edges")]
         if not status and int(row["interlayer_rows"]):
-            assert f"within one count: {int(row['interlayer_rows']):,}" in out, name
+            assert re.search(rf"between layers.* {int(row['interlayer_rows']):,}\b", out), name
     assert found == expected
 
 
@@ -60,3 +61,9 @@ def test_side_files_give_names_and_attributes(samples):
     assert london.attributes["nodeLat"][0] == pytest.approx(51.53195)
     assert gcfm.read(samples / "netzschleuder_csv/lazega/edges.csv").layer_names == ("advice", "friendship", "co-work")
     assert gcfm.read(samples / "pajek_multirelational/HighTech.paj").attributes["Age"][0] == 33
+
+
+def test_a_real_log_cut_by_the_hour_has_the_published_edges(data):
+    folder = data / "workplace2015_hours"
+    cut, published = gcfm.read(folder / "contacts.dat.gz", window="1h"), gcfm.read(folder / "edges.csv")
+    assert [sorted(x.weight) for x in cut.layers] == [sorted(x.weight) for x in published.layers]

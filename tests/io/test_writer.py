@@ -18,7 +18,7 @@ from results import HOSTILE, planted_result, result_of
 
 import gcfm
 from gcfm.io import OutputWarning, output_file
-from gcfm.io.writer import write_file, write_stream
+from gcfm.io.writer import check_network, write_file, write_stream
 
 NAMES = ["Ann Lee", "AnnLee", "Zoë", "NA", "007", "7", "123456789012345678", "1e5", "SEPT2", "TRUE", *HOSTILE]
 NAMES += ['say "hi"', "a,b;c\td", " padded ", "two\r\nlines", "# tag", "@bo", "{=1+1}", "http://example.org", "_x0041_"]
@@ -63,13 +63,20 @@ def test_names_come_back_as_they_came(result, tmp_path, extension, monkeypatch):
     monkeypatch.setattr(output_file, "BATCH", 7)
     write_file(result, path := tmp_path / f"found.{extension}")
     rows = READERS[extension](path)
-    assert [row["node"] for row in rows] == NAMES
+    guarded = {"=1+1": "'=1+1"} if "sv" in extension else {}
+    assert [row["node"] for row in rows] == [guarded.get(name, name) for name in NAMES]
     assert [int(row["community"]) for row in rows] == result.labels.tolist()
     assert [float(row["confidence"]) for row in rows] == pytest.approx(result.confidence, abs=5e-5)
     assert int(rows[-1]["community"]) == -1
 
 
-@given(st.lists(st.tuples(st.none() | st.text(min_size=1), st.floats(allow_infinity=False), st.integers(-9, 9))))
+@given(
+    st.lists(
+        st.tuples(
+            st.none() | st.text(min_size=1).map("a{}".format), st.floats(allow_infinity=False), st.integers(-9, 9)
+        )
+    )
+)
 def test_any_table_is_read_back_by_the_standard_library(rows):
     table = {name: [row[at] for row in rows] for at, name in enumerate(['a "text"', "x,y", "n"])}
     expected = [[text, None if np.isnan(x) else x, n] for text, x, n in rows]
@@ -96,10 +103,26 @@ def test_a_workbook_holds_no_formula_and_no_link(result, tmp_path):
         assert not any(b"<f>" in archive.read(name) for name in archive.namelist())
 
 
-@pytest.mark.parametrize(("name", "warned"), [("=1+1", True), ("@bo", True), ("-2+A1", True), ("-1.5", False)])
-def test_csv_points_out_what_a_spreadsheet_would_run(tmp_path, name, warned):
-    notes = write_file(planted_result(["a", "b", "c", name], 1, 2), tmp_path / "found.csv")
-    assert [".xlsx" in note and name in note for note in notes] == [True] * warned
+RUNS = ["=1+1", "=A1", "@SUM(A1)", "+cmd|' /C calc'!A0", "-1+HYPERLINK (A1)", "-[x.xls]a!B2", "'=1", "''@f(1)"]
+STAYS = ["@ann", "-OH", "-1.5", "+44 20 7946", "+1 (555) 0100", "@ann!", "(+)-catechin", "'t Hooft", "'-OH", "a=b"]
+
+
+@pytest.mark.parametrize(("extension", "delimiter"), [("csv", ","), ("tsv", "\t")])
+def test_only_what_a_spreadsheet_would_run_is_guarded_and_reading_undoes_it(tmp_path, extension, delimiter):
+    result, path = planted_result(RUNS + STAYS, ["=work"], 2), tmp_path / f"x.{extension}"
+    assert ["apostrophe" in note for note in write_file(result, path)] == [True]
+    assert [row["node"] for row in delimited(path, delimiter)] == [f"'{name}" for name in RUNS] + STAYS
+    write_file(result.network, edges := tmp_path / f"edges.{extension}")
+    network = gcfm.read(edges, nodes=path)
+    assert (sorted(network.nodes), network.layer_names) == (sorted(RUNS + STAYS), ("=work",))
+    assert write_file({"node": STAYS}, path) == []
+    write_file({"=title": [-1]}, path)
+    assert delimited(path, delimiter) == [{"'=title": "-1"}]
+
+
+def test_a_network_without_nodes_is_refused_before_the_work():
+    with pytest.raises(gcfm.OutputError, match="at least one node"):
+        check_network(gcfm.Multiplex((), ()), "xlsx")
 
 
 @pytest.mark.parametrize(("extension", "read"), [("graphml", nx.read_graphml), ("gexf", nx.read_gexf)])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from gcfm.io.input_file import InputFile
 
 # The keywords of `gcfm.read`, under which the parser keeps their options.
-_KEYWORDS = "directed nodes source target layer weight columns layers format encoding decimal"
+_KEYWORDS = (
+    "directed nodes source target layer weight columns layers time window two_mode distances format encoding decimal"
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,11 +28,23 @@ def add_arguments(parser: ArgumentParser) -> None:
     way = group.add_mutually_exclusive_group()
     way.add_argument("--directed", action="store_const", const=True, help="read rows as arcs")
     way.add_argument("--undirected", action="store_const", const=False, dest="directed", help="ignore direction")
-    for role in "source", "target", "layer":
+    for role in "source", "target":
         group.add_argument(f"--{role}", metavar="NAME", help=f"the column of each edge's {role}")
+    group.add_argument(
+        "--layer", metavar="NAME", help="the column of each edge's layer, or several, as in channel,year"
+    )
     weights = group.add_mutually_exclusive_group()
     weights.add_argument("--weight", metavar="NAME", help="the column of each edge's weight")
     weights.add_argument("--unweighted", action="store_const", const=False, dest="weight", help="let every row weigh 1")
+    about = "the weights are distances, so near means strong (default: if their name says so)"
+    group.add_argument("--distances", action=BooleanOptionalAction, help=about)
+    group.add_argument("--time", metavar="NAME", help="the column of each edge's time")
+    about = "cut the times into layers of this length: 15min, 6h, 1d, 1w, 1mo, 1y, or a number in their own unit"
+    group.add_argument("--window", metavar="LENGTH", help=about)
+    modes = group.add_mutually_exclusive_group()
+    about = "sources and targets, or rows and columns, are two kinds of node"
+    modes.add_argument("--two-mode", action="store_const", const=True, help=about)
+    modes.add_argument("--one-mode", action="store_const", const=False, dest="two_mode", help="they are one kind")
     group.add_argument("--columns", metavar="A,B", help="their order, such as layer,source,target,weight; _ skips one")
     about = "the layers to keep; or the columns, sheets or variables that are layers"
     group.add_argument("--layers", metavar="A,B", help=about)

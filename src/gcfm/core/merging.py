@@ -109,13 +109,15 @@ def distinct(values: NDArray) -> tuple[NDArray, NDArray[np.intp]]:
 def _usable(
     nodes: Sequence[Hashable], name: str, u: NDArray, v: NDArray, w: NDArray | None, tally: Counter[str]
 ) -> tuple[NDArray, NDArray, NDArray | None]:
-    """Refuse weights that are no numbers, and leave out loops, zeros and round-off."""
+    """Refuse weights that are no numbers, and leave out loops, whatever they weigh, zeros and round-off."""
     out = u == v
     tally["loops left out"] += int(np.count_nonzero(out))
     least, most = (1.0, 1.0) if w is None or not len(w) else (float(w.min()), float(w.max()))
     if w is None or least == most == 1:
         w = None
     elif not (np.isfinite(least) and np.isfinite(most)):
+        if out.any():
+            return _usable(nodes, name, u[~out], v[~out], w[~out], tally)
         at = int(np.isfinite(w).argmin())
         raise InputError(
             f"layer {name!r}: the edge from {nodes[u[at]]!r} to {nodes[v[at]]!r} has weight {w[at]:g}; "

@@ -63,13 +63,30 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class Crossings:
-    """Edges that join a node in one layer to a node in another, as positions among the nodes and the layers."""
+    """Edges that join a node in one layer to a node in another, as positions among the nodes and the layers.
+
+    They are distinct, and have a direction if any layer has. Otherwise each stands once.
+    """
 
     source: NDArray[np.int32]
     source_layer: NDArray[np.int32]
     target: NDArray[np.int32]
     target_layer: NDArray[np.int32]
     weight: NDArray[np.float64]
+
+    def __post_init__(self) -> None:
+        for array in vars(self).values():
+            array.flags.writeable = False
+
+    @classmethod
+    def from_rows(cls, ends: NDArray, layers: NDArray, weight: NDArray | None, directed: bool) -> Crossings | None:
+        """Merge rows by the rules for a layer's. `ends` and `layers` hold the sources, and below them the targets."""
+        places, at = distinct((layers.astype(np.int64) << 32 | ends).ravel())
+        u, v = at.astype(np.int32).reshape(2, -1)
+        pairs = Pairs.from_rows(range(len(places)), "between layers", u, v, weight)
+        u, v, w = pairs.directed() if directed else pairs.undirected()
+        node, layer = places.astype(np.int32), (places >> 32).astype(np.int32)
+        return cls(node[u], layer[u], node[v], layer[v], w) if len(w) else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -274,10 +291,25 @@ def only(layer: Layer, edges: NDArray[np.bool_]) -> Layer:
     return replace(layer, source=layer.source[edges], target=layer.target[edges], weight=layer.weight[edges])
 
 
+def edge_rows(network: Multiplex) -> tuple[NDArray, NDArray, NDArray, NDArray | None, NDArray]:
+    """Every edge's source, target, layer, target's layer and weight, layer by layer and then the crossings.
+
+    Without crossings, the targets' layers are None.
+    """
+    parts = [*network.layers, *([network.crossings] if network.crossings else [])]
+    source, target, weight = (np.concatenate([vars(x)[name] for x in parts]) for name in ("source", "target", "weight"))
+    layer = np.repeat(np.arange(network.n_layers, dtype=np.int32), [x.n_edges for x in network.layers])
+    if not (between := network.crossings):
+        return source, target, layer, None, weight
+    return source, target, np.append(layer, between.source_layer), np.append(layer, between.target_layer), weight
+
+
 def what_was_read(network: Multiplex) -> list[str]:
     sizes = counted(network.n_nodes, "node"), counted(network.n_layers, "layer"), counted(network.n_edges, "edge")
     isolated = int(network.isolated.sum())
+    kinds = [] if network.kinds is None else Counter(network.kinds.tolist()).items()
     notes = [
+        *([f"two-mode, with nodes by kind: {', '.join(f'{kind} {n:,}' for kind, n in kinds)}"] if kinds else []),
         f"direction: {network.direction}",
         *network.notes,
         *([f"nodes with no edge: {isolated:,}"] if isolated else []),

@@ -43,6 +43,34 @@ def name_order(names: Any) -> NDArray[np.intp]:
     return order
 
 
+def natural(name: object) -> list[tuple[int, str]]:
+    """A key that sorts layer2 before layer10."""
+    parts = re.split(r"(\d+)", str(name))
+    return [(len(part.lstrip("0")), part.lstrip("0")) if at % 2 else (0, part) for at, part in enumerate(parts)]
+
+
+def series_order(names: Sequence[str]) -> list[int]:
+    """The positions of layers in natural order, if their names are a series. Otherwise they stay as they are.
+
+    A series is numbers, or names that differ in one number, or in several of which the first is a year. So wave2 comes
+    before wave10, and dates that start with the day are left alone.
+    """
+    order = list(range(len(names)))
+    if all(re.fullmatch(r"-?\d{1,15}(\.\d+)?", name) for name in names):
+        return sorted(order, key=lambda at: float(names[at]))
+    if len({re.sub(r"\d+", "0", name) for name in names}) > 1:
+        return order
+    numbers = [set(column) for column in zip(*(re.findall(r"\d+", name) for name in names), strict=True)]
+    is_series = sum(len(column) > 1 for column in numbers) == 1 or (numbers and set(map(len, numbers[0])) == {4})
+    return sorted(order, key=lambda at: natural(names[at])) if is_series else order
+
+
+def are_integers(values: Iterable[object]) -> bool:
+    """Whether there are values, and all are integers of Python or NumPy."""
+    types = set(map(type, values))
+    return bool(types) and all(issubclass(kind, int | np.integer) and kind is not bool for kind in types)
+
+
 def distinct_names(labels: Sequence[Any], ids: Sequence[Hashable] | None = None) -> list[str]:
     """A name of its own for each label. An id, by default the position from 1, fills a gap and tells equals apart."""
     ids = ids or range(1, len(labels) + 1)
@@ -96,6 +124,11 @@ def as_text(value: Any) -> str:
 def key(name: str) -> str:
     """A column's name without case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def title_words(name: str) -> list[str]:
+    """The words and numbers of a column's name, in lower case, however they are joined."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+", name)]
 
 
 def find(names: Sequence[str], wanted: Iterable[str], taken: Iterable[int] = ()) -> int | None:

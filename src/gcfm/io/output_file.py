@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from gcfm.common.text import clipped
-from gcfm.core.multiplex import Multiplex
+from gcfm.core.multiplex import Multiplex, edge_rows
 from gcfm.errors import OutputError
+from gcfm.io.names import series_order
 from gcfm.result import Result
 
 # A column holds numbers, truth values, or text as its distinct values with an index per row. Gaps are null.
@@ -48,6 +49,7 @@ class NetworkColumns:
     """A file's network as names and attributes by node, names by layer, and the ends, layer and weight of each edge.
 
     Of a result, `labels` holds each node's community, and what was found goes before the network's own attributes.
+    Edges between layers come last, and `target_layer` is None without any. The `kinds` are also the attribute kind.
     """
 
     def __init__(self, out: OutputFile) -> None:
@@ -57,7 +59,8 @@ class NetworkColumns:
             raise OutputError("a network needs at least one node and one layer")
         self.network, self._note = network, out.note
         self.labels = result.labels if result else None
-        self.attributes = found_columns(result) if result else {}
+        self.attributes = kind_column(network) | (found_columns(result) if result else {})
+        self.kinds = self.attributes.get("kind")
         for name, values in (given := arrow_columns(network.attributes)).items():
             free = name
             while free in self.attributes or (free != name and free in given):
@@ -67,16 +70,23 @@ class NetworkColumns:
             self.attributes[free] = values
         self.nodes, self.layers = node_names(network), texts(network.layer_names)
         check_names(out.name_rule, self.nodes, self.layers)
-        self.source = np.concatenate([layer.source for layer in network.layers])
-        self.target = np.concatenate([layer.target for layer in network.layers])
-        self.weight = pa.array(np.concatenate([layer.weight for layer in network.layers]))
-        self.layer = np.repeat(np.arange(network.n_layers, dtype=np.int32), [x.n_edges for x in network.layers])
+        self.source, self.target, self.layer, self.target_layer, weight = edge_rows(network)
+        self.weight, self.weighted = pa.array(weight), bool((weight != 1).any())
         self.mixed = len({layer.directed for layer in network.layers}) > 1  # whether only some layers are directed
 
     def note_attributes(self, written: Collection[str] = ()) -> None:
-        """For a format that has no place for them."""
-        if lost := [name for name in self.attributes if name not in written]:
+        """For a format that has no place for them, but has one for the kinds."""
+        if lost := [name for name, x in self.attributes.items() if name not in written and x is not self.kinds]:
             self._note(f"node attributes are left out: {clipped(', '.join(lost))}; .graphml keeps them")
+
+    def note_order(self) -> None:
+        """For a format that does not declare its layers."""
+        if (order := series_order(self.network.layer_names)) != sorted(order):
+            self._note("the layers will be read back in the order of their numbers; .graphml keeps their order")
+
+
+def kind_column(network: Multiplex) -> ArrowColumns:
+    return {} if network.kinds is None else arrow_columns({"kind": network.kinds})
 
 
 def texts(values: Iterable[object], index: NDArray | None = None) -> pa.Array:

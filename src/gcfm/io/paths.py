@@ -1,8 +1,9 @@
-"""Paths as people give them: files, folders, patterns and zip archives."""
+"""Paths as people give them: files, folders, patterns and archives."""
 
 import glob
 import os
 import re
+import tarfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,14 +12,17 @@ from typing import Any
 
 import numpy as np
 
+from gcfm.core.limits import check_unpacked
 from gcfm.errors import InputError
+from gcfm.io.formats.konect import companions, is_konect
 from gcfm.io.formats.muxviz import config_paths, side_files
 from gcfm.io.formats.registry import FORMATS, recognise
 from gcfm.io.input_file import ZIP, InputFile, is_path, name_parts
-from gcfm.io.names import key, listed, noted
-from gcfm.io.raw_network import RawNetwork, join
+from gcfm.io.joining import join
+from gcfm.io.names import key, listed, natural, noted, series_order
+from gcfm.io.raw_network import RawNetwork
 from gcfm.io.read_options import ReadOptions
-from gcfm.io.tables.column_roles import NoEdgeTableError
+from gcfm.io.tables.input_table import NoEdgeTableError
 from gcfm.io.tables.node_table import NODE_TABLE_NAMES, read_node_table
 
 _ABOUT = re.compile(
@@ -32,9 +36,13 @@ _NO_NETWORK = (".md", ".rst", ".pdf", ".png", ".jpg", ".svg", ".html", ".json", 
 def read_paths(sources: Sequence[Any], options: ReadOptions) -> RawNetwork:
     """Paths or open files. Each is a layer named after it, unless it names its layers itself."""
     sources = [path for source in sources for path in _matches(source)]
+    names = [str(source) for source in sources]
+    if all(map(is_path, sources)) and names in (sorted(names), sorted(names, key=key)):
+        sources = [sources[at] for at in series_order(names)]  # A shell puts wave10 before wave2.
     raw = _read_one(sources[0], options) if len(sources) == 1 else _read_several(sources, options)
     if not raw.ordered:
         raw.merge_lookalikes()
+    raw.numbered_layers = False
     return raw
 
 
@@ -67,20 +75,15 @@ def files_used(sources: Sequence[str | os.PathLike[str]]) -> list[Path]:
         files, nodes, _ = _contents(path) if os.path.isdir(path) else ([path], None, [])
         used += [*files, *([nodes] if nodes else [])]
         for file in filter(os.path.isfile, files):
-            used += [*side_files(file).values(), *config_paths(file)]
+            used += [*side_files(file).values(), *config_paths(file), *companions(file)]
     return used
 
 
 def _matches(source: Any) -> list[Any]:
     """A pattern that no shell has expanded, as on Windows and in Python."""
-    if not is_path(source) or os.path.lexists(source) or not re.search(r"[*?]", str(source)):
+    if not is_path(source) or os.path.lexists(source) or not re.search(r"[*?[]", str(source)):
         return [source]
-    return sorted(glob.glob(os.fspath(source)), key=_natural) or [source]
-
-
-def _natural(path: str | Path) -> list[tuple[int, str]]:
-    """Sorts layer2 before layer10."""
-    return [(len(part) if part.isdecimal() else 0, part) for part in re.split(r"(\d+)", str(path))]
+    return sorted(glob.glob(os.fspath(source)), key=natural) or [source]
 
 
 def _read_one(source: Any, options: ReadOptions, may_be_empty: bool = False) -> RawNetwork:
@@ -90,12 +93,11 @@ def _read_one(source: Any, options: ReadOptions, may_be_empty: bool = False) -> 
         none = np.zeros(0, np.int32)
         return RawNetwork(str(source), [], [name_parts(Path(source))[0]], none, none, none, ordered=False)
     file = InputFile(source, options.encoding)
-    if file.data[:4] == ZIP and file.suffix == ".zip":
+    if (file.data[:4] == ZIP and file.suffix == ".zip") or file.data[257:263] in (b"ustar\0", b"ustar "):
         return _read_archive(file, options)
     format = FORMATS[name := options.format or recognise(file)]
-    given = [*options.named, *(["columns"] if options.columns else [])]
-    if unused := [option for option in given if option not in format.options]:
-        raise file.fault(None, f"--{unused[0]} is for tables, but this file is in the format {name}")
+    options.refuse_columns(f"{file.label}, in the format {name},", format.options)
+    options = replace(options, format=name) if name in ("biogrid", "mitab") else options
     raw: RawNetwork = format.function(format.read)(file, options)
     raw.notes = [note for note in file.notes if note not in raw.notes] + raw.notes
     return raw
@@ -116,7 +118,7 @@ def _read_folder(folder: Path, options: ReadOptions) -> RawNetwork:
 def _contents(folder: Path) -> tuple[list[Path], Path | None, list[Path]]:
     """A folder's files of edges, its node table, and the files that are neither."""
     try:
-        entries = sorted((x for x in folder.iterdir() if not x.name.startswith((".", "~$", "__"))), key=_natural)
+        entries = sorted((x for x in folder.iterdir() if not x.name.startswith((".", "~$", "__"))), key=natural)
     except OSError as error:
         raise InputError(f"cannot read {folder}: {error.strerror}") from None
     parts = {path: name_parts(path) for path in entries if path.is_file()}
@@ -126,6 +128,12 @@ def _contents(folder: Path) -> tuple[list[Path], Path | None, list[Path]]:
         for path, (stem, suffix) in parts.items()
         if suffix not in _NO_NETWORK and not _ABOUT.fullmatch(stem) and path not in tables
     ]
+    files = files or [
+        path for path, (stem, suffix) in parts.items() if suffix == ".json" and not _ABOUT.fullmatch(stem)
+    ]
+    if konect := list(filter(is_konect, parts)):
+        used = {*konect, *(other for path in konect for other in companions(path))}
+        return konect, None, [path for path in entries if path not in used]
     inner = [path for path in entries if path.is_dir() and not path.is_symlink()]
     if not files and len(inner) == 1:
         return _contents(inner[0])
@@ -145,7 +153,13 @@ def _read_archive(file: InputFile, options: ReadOptions) -> RawNetwork:
         raise file.fault(None, "found an archive within an archive; unpack it first")
     with TemporaryDirectory() as folder:
         with file.parsing("cannot unpack {}"):
-            file.archive().extractall(folder)
+            if file.data[:4] == ZIP:
+                file.archive().extractall(folder)
+            else:
+                with tarfile.open(fileobj=file.stream(), mode="r:") as archive:
+                    members = [member for member in archive if member.isfile()]
+                    check_unpacked(file.label, sum(member.size for member in members), len(file.data))
+                    archive.extractall(folder, members, filter="data")
         try:
             raw = _read_folder(Path(folder), replace(options, in_archive=True))
         except InputError as error:

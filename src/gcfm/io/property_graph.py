@@ -12,14 +12,21 @@ import numpy as np
 
 from gcfm.errors import InputError
 from gcfm.io.input_file import InputFile
-from gcfm.io.names import as_text, distinct_names, find, find_named, listed, noted
-from gcfm.io.raw_network import EdgeCollector, RawNetwork, join
+from gcfm.io.joining import join
+from gcfm.io.names import are_integers, as_text, distinct_names, find, find_named, key, listed, noted
+from gcfm.io.raw_network import EdgeCollector, RawNetwork
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.tables.cells import number, text_column, typed
-from gcfm.io.tables.column_roles import ROLES
+from gcfm.io.tables.column_names import ROLES, find_weight, is_distance, is_time, undecorated
+from gcfm.io.tables.containers import frame_table
+from gcfm.io.tables.edge_table import times_ignored
+from gcfm.io.times import read_times
 
 _SERIAL = re.compile(r"[nv]?\d+|0x[0-9a-f]+")  # ids that a program made up
-_LAYER = (*ROLES["layer"], "key")
+_KEYS = ("key", "networkx_key")  # the attributes that hold the keys of a multigraph
+_LAYER = ("sourcelayer", *ROLES["layer"], *map(key, _KEYS))
+_FEW_EDGES = 20  # Beyond this many, keys that all differ are the edges' ids.
+_OPTIONS = ("layer", "weight", "time")
 REQUIRED = {"node": ["id"], "edge": ["source", "target"]}  # what a file must say of each
 
 
@@ -32,6 +39,8 @@ class PropertyGraph:
         What to call the layer if the edges name none.
     layers
         The names of the layers, in order, if gcfm wrote the file. Its ids are then the nodes' names.
+    both_ways
+        The layers that are undirected, though gcfm wrote each of their edges as two arcs.
     text_attributes
         The node attributes that are declared as text, and so stay text.
     """
@@ -39,6 +48,7 @@ class PropertyGraph:
     def __init__(self, label: str, name: str, directed: bool | None = None) -> None:
         self.label, self.name, self.directed = label, name, directed
         self.layers: list[str] | None = None
+        self.both_ways: list[str] = []
         self.notes: list[str] = []
         self.text_attributes: set[str] = set()
         self._found = EdgeCollector(label)
@@ -61,25 +71,17 @@ class PropertyGraph:
 
     def raw_network(self, options: ReadOptions, use_labels: bool) -> RawNetwork:
         """With `use_labels`, ids that a program made up give way to the attribute name or label."""
-        layer, weight = self._roles(options)
-        found, layers, weights = self._found, self._of_edges.get(layer, {}), self._of_edges.get(weight, {})
-        for name in self.layers or ([] if layers else [self.name]):
-            found.layer(name)
-        for at, (source, target, way, line) in enumerate(self._edges):
-            value = _number(weights.get(at, 1.0))
-            if not math.isfinite(value):
-                nodes = list(found.nodes)
-                raise InputError(
-                    f"{self.label}{f', line {line}' * bool(line)}: the edge from {nodes[source]!r} to "
-                    f"{nodes[target]!r} has the {weight} {weights[at]!r}; expected a finite number"
-                )
-            name = as_text(layers.get(at, self.name))
-            found.add(source, target, found.layer(name), value, self.directed if way is None else way)
-
-        raw = found.raw_network()
+        options.refuse_columns(self.label, _OPTIONS)
+        roles = self._roles(options)
+        raw = self._rows(roles, options)
         if self.directed is not None:
             raw.directed = dict.fromkeys(range(len(raw.layers)), self.directed) | raw.directed
-        raw.notes += self.notes + self._notes(layer, weight, options)
+        raw.directed |= {at: False for at, name in enumerate(raw.layers) if name in self.both_ways}
+        if self.layers is None:
+            raw.sort_layers()
+        raw.notes += self.notes + self._notes(roles, options)
+        if options.distances is None and is_distance(roles.get("weight", "")):
+            raw.invert_distances()
         # Each attribute takes a column, so many rare ones would take memory out of all proportion.
         many, n = len(self._of_nodes) > 100, len(raw.nodes)
         kept = {name: values for name, values in self._of_nodes.items() if not many or 100 * len(values) >= n}
@@ -97,33 +99,86 @@ class PropertyGraph:
             raw.attributes[name] = text_column(map(as_text, column)) if is_text else typed(column)
         return raw
 
-    def _roles(self, options: ReadOptions) -> tuple[str, str]:
-        """The edge attributes that hold the layer and the weight. Either may be empty."""
-        names = list(self._of_edges)
-        chosen = {}
-        for role, usual in ("layer", _LAYER), ("weight", ROLES["weight"]):
-            if asked := options.named.get(role):
-                at = find_named(names, asked)
-                if at is None and self._edges:
-                    raise InputError(
-                        f"{self.label}: no edge has the attribute {asked!r}; they have {listed(names) or 'none'}"
-                    )
-            else:
-                at = find(names, usual)
-                if at is not None and role == "weight" and names[at].lower() != "weight":
-                    at = at if all(math.isfinite(_number(x)) for x in self._of_edges[names[at]].values()) else None
-            chosen[role] = "" if at is None else names[at]
-        return chosen["layer"], chosen["weight"]
+    def _rows(self, roles: dict[str, str], options: ReadOptions) -> RawNetwork:
+        found, weight = self._found, roles.get("weight", "")
+        columns = [self._of_edges[name] for role, name in roles.items() if role.startswith("layer")]
+        weights, target_layers = (self._of_edges.get(roles.get(role, ""), {}) for role in ("weight", "target_layer"))
+        layers = columns[0] if len(columns) == 1 else {}
+        if len(columns) > 1:
+            rows = range(len(self._edges))
+            layers = {at: " ".join(as_text(x[at]) for x in columns if at in x) or self.name for at in rows}
+        for name in self.layers or ([] if columns else [self.name]):
+            found.layer(name)
+        for at, (source, target, way, line) in enumerate(self._edges):
+            value = _number(weights.get(at, 1.0))
+            if not math.isfinite(value) and source != target:
+                nodes = list(found.nodes)
+                raise InputError(
+                    f"{self.label}{f', line {line}' * bool(line)}: the edge from {nodes[source]!r} to "
+                    f"{nodes[target]!r} has the {weight} {weights[at]!r}; expected a finite number"
+                )
+            name = as_text(layers.get(at, self.name))
+            found.add(source, target, found.layer(name), value, self.directed if way is None else way)
+            if at in target_layers:
+                found.end_in(found.layer(as_text(target_layers[at])))
 
-    def _notes(self, layer: str, weight: str, options: ReadOptions) -> list[str]:
-        notes = []
-        for role, name, otherwise in ("layer", layer, f"are in the layer {self.name!r}"), ("weight", weight, "weigh 1"):
-            if name and name.lower() != role and role not in options.named:
-                notes.append(f"edge attribute read as the {role}: {name}")
-            if name:
+        time, dated, title = None, False, roles.get("time", "")
+        if title and options.window is not None:
+            table = frame_table({title: [self._of_edges[title].get(at) for at in range(len(self._edges))]}, self.label)
+            table.place, table.notes = lambda row: f"edge {row + 1}", self.notes
+            time, dated = read_times(table, 0)
+        raw = found.raw_network(time)
+        raw.dated, raw.time_title, raw.weight = dated, title, raw.weight if weight else None
+        raw.numbered_layers = len(layers) == len(self._edges) and are_integers(layers.values())
+        return raw
+
+    def _roles(self, options: ReadOptions) -> dict[str, str]:
+        """The edge attribute that has each role, as far as any has."""
+        for name in _KEYS:
+            if name in self._of_edges and name not in options.named.values() and not self._are_layers(name):
+                del self._of_edges[name]
+        names = list(self._of_edges)
+        found = {}
+        for role, asked in options.named_among(names).items():
+            if (at := find_named(names, asked)) is not None:
+                found[role] = at
+            elif self._edges:
+                raise InputError(
+                    f"{self.label}: no edge has the attribute {asked!r}; they have {listed(names) or 'none'}"
+                )
+        for role, usual in ("layer", _LAYER), ("target_layer", ["targetlayer"]):
+            if (at := find(undecorated(names), usual, found.values())) is not None:
+                found.setdefault(role, at)
+        for at in find_weight(names, options, list(found.values())):
+            values = self._of_edges[names[at]].values()
+            if key(names[at]) == "weight" or all(math.isfinite(_number(x)) for x in values):
+                found.setdefault("weight", at)
+        times = [at for at, name in enumerate(names) if is_time(name) and at not in found.values()]
+        if len(times) > 1 and options.window is not None and "time" not in found:
+            raise InputError(
+                f"{self.label}: the time may be in {listed(names[at] for at in times)}; name one with --time"
+            )
+        return {role: names[at] for role, at in ({"time": times[0]} | found if times else found).items()}
+
+    def _are_layers(self, name: str) -> bool:
+        """The keys of a multigraph are layers, unless they count each pair's edges from 0, or are the edges' ids."""
+        keys = self._of_edges[name]
+        if len(keys) > _FEW_EDGES and len(set(map(str, keys.values()))) == len(keys):
+            return False
+        by_pair = defaultdict(set)
+        for at, own in keys.items():
+            by_pair[frozenset(self._edges[at][:2])].add(str(own))
+        return any(own != set(map(str, range(len(own)))) for own in by_pair.values())
+
+    def _notes(self, roles: dict[str, str], options: ReadOptions) -> list[str]:
+        notes = [times_ignored(roles["time"])] if "time" in roles and options.window is None else []
+        for role, otherwise in ("layer", f"are in the layer {self.name!r}"), ("weight", "weigh 1"):
+            if name := roles.get(role):
+                if name.lower() != role and role not in options.named:
+                    notes.append(f"edge attribute read as the {role}: {name}")
                 notes += noted(f"edges with no {name}, which {otherwise}", len(self._edges) - len(self._of_edges[name]))
-        if ignored := [name for name in self._of_edges if name not in (layer, weight)]:
-            hint = "" if layer or options.one_layer else " (--layer names one that holds the layer)"
+        if ignored := [name for name in self._of_edges if name not in roles.values()]:
+            hint = "" if "layer" in roles or options.one_layer else " (--layer names one that holds the layer)"
             notes.append(f"edge attributes ignored: {listed(ignored)}{hint}")
         return notes
 

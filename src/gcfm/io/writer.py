@@ -120,6 +120,8 @@ def check_network(network: Multiplex, format: str) -> None:
     from gcfm.io.output_file import check_names, node_names, texts
     from gcfm.io.tables.workbook import check_sheet
 
+    if not network.n_nodes:
+        raise OutputError("a network needs at least one node")
     if format == "xlsx":
         check_sheet({"node": node_names(network)})
     elif format in NETWORK_FORMATS and format not in TABLE_FORMATS:

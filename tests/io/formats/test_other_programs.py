@@ -101,3 +101,31 @@ def test_what_would_be_misread_is_refused(tmp_path, extension, options, said):
     with pytest.raises(gcfm.OutputError, match=said):
         gcfm.write(network(**options), tmp_path / f"x.{extension}")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("extension", "read"), [("graphml", nx.read_graphml), ("gexf", nx.read_gexf)])
+def test_an_undirected_layer_beside_a_directed_one_runs_both_ways(tmp_path, extension, read):
+    write_file(network([True, False, False]), path := tmp_path / f"x.{extension}")
+    arcs = {(x["layer"], a, b) for a, b, x in read(path).edges(data=True)}
+    assert {(a, b) for layer, a, b in arcs if layer == "R&D"} == {
+        ("7", "007"),
+        ("007", "7"),
+        ("<b>", "=1+1"),
+        ("=1+1", "<b>"),
+    }
+    assert len(arcs) == 7
+
+
+def test_uunet_and_infomap_read_edges_between_layers(write, tmp_path):
+    ml, infomap = pytest.importorskip("uunet.multinet"), pytest.importorskip("infomap")
+    ours = gcfm.read(write("a x b x 1\nb y c y 1\na x c y 2\n"))
+    write_file(ours, tmp_path / "x.mpx")
+    edges = ml.edges(ml.read(str(tmp_path / "x.mpx")))
+    assert sorted(sorted(pair) for pair in zip(edges["from_layer"], edges["to_layer"], strict=True)) == [
+        ["x", "x"],
+        ["x", "y"],
+        ["y", "y"],
+    ]
+    write_file(ours, tmp_path / "x.net")
+    flow = {(x.layer_id, x.node_id): x.flow for x in infomap.run(str(tmp_path / "x.net"), seed=1).nodes(states=True)}
+    assert flow == pytest.approx({(1, 1): 3 / 8, (1, 2): 1 / 8, (2, 2): 1 / 8, (2, 3): 3 / 8})

@@ -136,7 +136,14 @@ def test_faults_and_limits_are_named(write, name, content, message):
     assert name in str(caught.value)
 
 
-@pytest.mark.parametrize("content", [*FILES.values(), DL["embedded"]], ids=[*FILES, "dl"])
+OTHERS = {
+    "dl": DL["embedded"],
+    "json": '{"nodes": [{"id": "a"}, {"id": 1}], "links": [{"source": "a", "target": 1, "key": 9, "value": 2}]}',
+    "konect": "% bip posweighted\n% 2 2 2\n1 2 3 1300000000\n2 1 1 1300000009\n",
+}
+
+
+@pytest.mark.parametrize("content", [*FILES.values(), *OTHERS.values()], ids=[*FILES, *OTHERS])
 @given(st.integers(0, 1000), st.integers(0, 9), st.text('0 9-,"*#\n[', max_size=2))
 def test_a_damaged_file_gives_a_network_or_our_own_error(content, at, length, new):
     at %= len(content)
@@ -154,4 +161,38 @@ def test_the_functions_that_a_format_names_exist(name):
 
 
 def test_the_docstring_of_read_lists_the_formats():
-    assert f"One of {', '.join(INPUT_FORMATS[:-1])} and {INPUT_FORMATS[-1]}." in gcfm.read.__doc__
+    assert f"One of {', '.join(INPUT_FORMATS[:-1])} and {INPUT_FORMATS[-1]}." in " ".join(gcfm.read.__doc__.split())
+
+
+GEXF = """<gexf><graph mode="dynamic"><attributes class="edge" mode="dynamic">
+<attribute id="0" title="{}"/></attributes>
+<edges><edge source="a" target="b"><attvalues><attvalue for="0" value="{}" start="1" end="2"/>
+<attvalue for="0" value="{}" start="3" end="4"/></attvalues></edge></edges></graph></gexf>"""
+YED = '<node id="n{}"><data key="d"><y:NodeLabel>{}<y:LabelModel><y:Smart/></y:LabelModel></y:NodeLabel></data></node>'
+AB = frozenset("ab")
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        (GEXF.format("weight", 5, 0), {}, {("x", AB): 5}),
+        (GEXF.format("weight", 5, 2), {"window": 1}, {("1", AB): 5, ("3", AB): 2}),
+        (GEXF.format("layer", "work", "home"), {}, {("work", AB): 1, ("home", AB): 1}),
+        (GEXF.format("colour", "red", "blue"), {}, {("x", AB): 1}),
+        (
+            f"<graphml><graph>{YED.format(0, 'a')}{YED.format(1, 'b')}"
+            '<edge source="n0" target="n1"/></graph></graphml>',
+            {},
+            {("x", AB): 1},
+        ),
+        ("dl n=3\nrow labels:\na,c,b\ncolumn labels:\nB,C,A\ndata:\n1 0 0\n0 0 0\n0 0 1\n", {}, {("x", AB): 1}),
+        ("dl n=2 format=edgelist1\nlabels embedded\ndata:\na b\nA B\n", {}, {("x", AB): 2}),
+        ("#LAYERS\nw,LOOPS,DIRECTED\n#EDGES\na,b,w\n", {}, {("w", ("a", "b")): 1}),
+        ("#LAYERS\nw,LOOPS\n#EDGES\na,b,w\n", {}, {("w", AB): 1}),
+        ("*vertices 2\n1 a\n2 b\n*edges\n1 2 1.0 layer v\n1 2 2.0 layer w\n", {}, {("v", AB): 1, ("w", AB): 2}),
+        ("*Vertices 2\n1 0.1 0.2 0.5\n2 0.3 0.4 0.5\n*Edges\n1 2\n", {}, {("x", frozenset("12")): 1}),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_the_corners_of_the_specifications(write, content, options, expected):
+    assert named_edges(gcfm.read(write(content, "x.txt"), **options)) == expected

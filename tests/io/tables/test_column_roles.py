@@ -4,11 +4,10 @@ import bz2
 import lzma
 
 import pytest
-from edge_tables import CSV, EDGES, text
+from edge_tables import CLIQUES, CSV, EDGES, cliques_text, pairs_of, text
 from networks import named_edges
 
 import gcfm
-from gcfm.cli import main
 
 LAYOUTS = {
     "runs of spaces": text("  {}   {}\t{} {} ", "from to relation weight"),
@@ -71,7 +70,7 @@ def test_options_settle_the_columns(write, content, options):
         ("1 2 0.5\n2 3 0.25\n3 4 x\n4 5 1\n", "line 3: the weight is 'x'"),
         ("1 2\n2 3\n\n3\n", "line 4: found 1 fields, but other rows have 2"),
         (",a,b\na,0,1\nc,1,0\n", "line 1: the column 'b' has no row"),
-        (",a,b,c\na,#DIV/0!,1,0\nb,1,0,0\nc,0,0,0\n", "line 2: the weight in column 2 is '#DIV/0!'"),
+        (",a,b,c\na,0,#DIV/0!,0\nb,1,0,0\nc,0,0,0\n", "line 2: the weight in column 3 is '#DIV/0!'"),
         ("source,target,x,y\na,b,1,0\nb,c,inf,0\na,c,0,2\nc,d,1,1\n", "--layers x,y"),
         ("source,target,liver,lung\na,b,0.5,0.1\nb,c,0.2,0.3\n", "line 1: cannot tell .* --layers liver,lung"),
         ("Source,Target,SOURCE\na,b,c\n", "line 1: there are two columns named 'Source'"),
@@ -90,13 +89,6 @@ def test_layer1_and_layer2_may_hold_weights(write):
     assert named_edges(network) == {("layer1", frozenset("ab")): 0.5, ("layer2", frozenset("bc")): 2}
 
 
-def test_edges_between_layers_are_set_aside_and_counted(write, capsys):
-    assert main(["info", str(write("a x b x\na x b y\nb y c y\nc y c x\n"))]) == 0
-    shown = capsys.readouterr().out
-    assert "3 nodes, 2 layers, 2 edges" in shown
-    assert "edges between layers set aside, as only those within one count: 2" in shown
-
-
 def test_a_column_states_each_layers_direction(write):
     network = gcfm.read(write("source,target,layer,directed\na,b,x,true\nb,c,x,false\na,b,y,FALSE\n"))
     assert set(named_edges(network)) == {
@@ -105,3 +97,120 @@ def test_a_column_states_each_layers_direction(write):
         ("x", ("c", "b")),
         ("y", frozenset("ab")),
     }
+
+
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [
+        ("from,to,source", "g{a},g{b},{c}"),
+        ('"",source,from,to', "{i},{c},{a},{b}"),
+        ("gene1\tgene2\tsource", "g{a}\tg{b}\t{c}"),
+        ("#node1,node2,source", "{a},{b},{c}"),
+        ("Source,Interactor A,Interactor B", "{c},g{a},g{b}"),
+        ("source,from_station,to_station", "{c},{a},{b}"),
+        ("source_ip,destination_ip", "g{a},g{b}"),
+        ("country1,country2,start,end", "g{a},g{b},{date},{date}"),
+        ("from,to,person1,person2", "{year},{year},g{a},g{b}"),
+        ("regulator,target,source", "g{a},g{b},{c}"),
+        ("who,whom,team1,team2", "g{a},g{b},t{w},t{w}"),
+        ("follower,followee", "{a},{b}"),
+        ("source,target,p_value", "{a},{b},{w}"),
+        ("source,target,when", "{a},{b},{unix}"),
+        ("0,1", "g{a},g{b}"),
+        ("0,1", "10{a:02},10{b:02}"),
+        (",0,1", "{i},{a},{b}"),
+        ("12 31", "{a} {b}"),
+        ("31 12", "{a} {b}"),
+        ("20 31", "{a} {b}"),
+        ("12 31", "g{a} g{b}"),
+        ("12 12 31", "{a} {b} 1"),
+        ("", "{a} {b} {unix}"),
+        ("", "{unix}000 {a} {b}"),
+        ("", "{a} {b} 1 {unix}"),
+        ("", "{date},g{a},g{b}"),
+        ("", "{seconds} g{a} g{b}"),
+    ],
+)
+def test_only_the_two_ends_make_the_edges(write, header, form):
+    network = gcfm.read(write(cliques_text(form, header)))
+    assert (pairs_of(network), network.layer_names, network.weighted) == (set(CLIQUES), ("edges",), False)
+    assert network.kinds is None
+
+
+@pytest.mark.parametrize(
+    "content", ["1 2\n2 3\n", "3 2\n1 2\n3 1\n", "0 1\n5 6\n", "n1,n2\nn3,n4\n", "gene1,gene2\ngene3,gene4\n"]
+)
+def test_a_first_edge_that_resembles_a_header_is_never_dropped(write, content):
+    assert gcfm.read(write(content)).n_edges == content.count("\n")
+
+
+@pytest.mark.parametrize("title", ["Freq", "weight:float", "Weight (kg)", "n", "n_emails", "edge count", "rating"])
+def test_the_names_of_weights(write, title):
+    assert named_edges(gcfm.read(write(text("{},{},{},{}", f":START_ID,:END_ID,:TYPE,{title}")))) == EDGES
+
+
+@pytest.mark.parametrize(
+    ("form", "right"),
+    [
+        ("{unix} {a} {b} {c} {c}", "time,source,target,_,_"),
+        ("{seconds} {a} {b}", "time,source,target"),
+        ("{a} {b} {seconds}", "source,target,time"),
+        ("{a} {b} {year}", "source,target,time"),
+        ("{a} {b} 1 {seconds}", "source,target,weight,time"),
+    ],
+)
+def test_a_refusal_offers_the_right_order(write, form, right):
+    path = write(cliques_text(form))
+    with pytest.raises(gcfm.InputError, match=f"--columns {right} "):
+        gcfm.read(path)
+    network = gcfm.read(path, columns=right)
+    assert (pairs_of(network), network.layer_names, network.weighted) == (set(CLIQUES), ("edges",), False)
+
+
+@pytest.mark.parametrize(
+    ("title", "options", "expected"),
+    [
+        ("Distance (km)", {}, [0.5, 0.125, 1]),
+        ("dist", {"weight": "dist"}, [0.5, 0.125, 1]),
+        ("km", {"weight": "km", "distances": True}, [0.5, 0.125, 1]),
+        ("km", {"columns": "source,target,distance"}, [0.5, 0.125, 1]),
+        ("distance", {"distances": False}, [2, 8]),
+        ("distance", {"weight": False}, [1, 1, 1]),
+    ],
+)
+def test_near_means_strong(write, title, options, expected):
+    network = gcfm.read(write(f"source,target,{title}\na,b,2\na,c,8\nb,c,0\nc,c,0\n"), **options)
+    assert network.layers[0].weight.tolist() == expected
+
+
+def test_a_negative_distance_is_refused(write):
+    with pytest.raises(gcfm.InputError, match="the distance -2; expected none below 0"):
+        gcfm.read(write("source,target,distance\na,b,-2\n"))
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("10 2 1", "1 2 10"),
+        ("0.5 -1 0.25", "-1 0.25 0.5"),
+        ("wave10 wave2", "wave2 wave10"),
+        ("2020-02-01 2020-01-31 2019-12-31", "2019-12-31 2020-01-31 2020-02-01"),
+        ("31/01/2020 01/02/2020", "31/01/2020 01/02/2020"),
+        ("work home h2o", "work home h2o"),
+    ],
+)
+def test_a_series_of_layers_is_in_natural_order_and_others_keep_theirs(write, given, expected):
+    network = gcfm.read(write("source,target,layer\n" + "".join(f"a,{name},{name}\n" for name in given.split())))
+    assert all(layer in pair for layer, pair in named_edges(network))
+    assert network.layer_names == tuple(expected.split())
+
+
+@pytest.mark.parametrize("layer", [["channel", "year"], "channel,year"])
+def test_two_columns_name_the_layer(write, layer):
+    path = write("source,target,year,channel\na,b,2020,mail\na,c,2019,phone\nb,c,2019,mail\n")
+    network = gcfm.read(path, layer=layer)
+    assert list(named_edges(network)) == [
+        ("mail 2019", frozenset("bc")),
+        ("mail 2020", frozenset("ab")),
+        ("phone 2019", frozenset("ac")),
+    ]

@@ -1,5 +1,6 @@
 """Adjacency matrices in tables."""
 
+import numpy as np
 import pytest
 
 import gcfm
@@ -32,3 +33,11 @@ def test_a_named_matrix_may_end_each_line_with_a_delimiter(write):
     rows = [["", *"abcde"], *([a, *(str(int(a < b)) for b in "abcde")] for a in "abcde")]
     network = gcfm.read(write("".join(",".join(row) + ",\n" for row in rows)))
     assert (network.nodes, network.n_edges) == (tuple("abcde"), 10)
+
+
+def test_the_diagonal_may_hold_anything(write, tmp_path):
+    matrix = np.array([[np.inf, 2, 0], [2, np.nan, 3], [0, 3, np.inf]])
+    np.save(tmp_path / "z.npy", matrix)
+    table, melted = ",a,b,c\na,Inf,2,0\nb,2,Inf,3\nc,0,3,Inf\n", "from,to,weight\na,a,inf\na,b,2\nb,c,3\n"
+    for source in matrix, tmp_path / "z.npy", write(table, "table.csv"), write(melted):
+        assert gcfm.read(source).adjacency(0).toarray().tolist() == [[0, 2, 0], [2, 0, 3], [0, 3, 0]]

@@ -16,8 +16,8 @@ import scipy.io
 import scipy.sparse as sp
 
 from gcfm.common.optional import require
-from gcfm.core.limits import check_declared, check_size, check_unpacked
-from gcfm.io.adjacency import from_matrices
+from gcfm.core.limits import check_declared, check_unpacked
+from gcfm.io.adjacency import from_matrices, is_incidence, layers_of
 from gcfm.io.input_file import InputFile
 from gcfm.io.names import listed, noted
 from gcfm.io.raw_network import RawNetwork
@@ -46,7 +46,7 @@ def read_numpy(file: InputFile, options: ReadOptions) -> RawNetwork:
 
 
 def read_matrix_market(file: InputFile, options: ReadOptions) -> RawNetwork:
-    return from_matrices(file.label, {file.stem: market_matrix(file)}, first=1)
+    return from_matrices(file.label, {file.stem: market_matrix(file)}, 1, options.two_mode)
 
 
 def numpy_arrays(file: InputFile) -> dict[str, Any]:
@@ -84,25 +84,28 @@ def _check_npy(file: InputFile) -> None:
 
 
 def _read_variables(file: InputFile, leaves: dict[str, Any], options: ReadOptions, first: int) -> RawNetwork:
-    """Of square matrices in several sizes, those of the commonest size are the layers."""
-    squares = {name: x for name, x in leaves.items() if _is_numeric(x) and x.ndim == 2 and x.shape[0] == x.shape[1] > 1}
+    """The layers are the square matrices of the commonest size or, if none is square, the incidence matrices."""
+    matrices = {name: x for name, x in leaves.items() if _is_numeric(x) and x.ndim == 2 and min(x.shape) > 1}
+    squares = {name: x for name, x in matrices.items() if x.shape[0] == x.shape[1] or options.two_mode}
+    squares = squares or {name: x for name, x in matrices.items() if is_incidence(x)}
     if not squares:
         shapes = listed(f"{name} {np.shape(value)}" for name, value in leaves.items())
-        raise file.fault(None, f"found no square matrix; there are {shapes or 'no variables'}")
+        hint = "; --two-mode reads rows and columns as two kinds of node" * bool(matrices)
+        raise file.fault(None, f"found no square matrix; there are {shapes or 'no variables'}{hint}")
     if options.layers:
         chosen = {asked: [x for x in squares if asked in (x, _variable(x))] for asked in options.layers}
         if missing := [asked for asked, names in chosen.items() if not names]:
             raise file.fault(None, f"{missing[0]!r} is no square matrix; those are {listed(squares)}")
         layers = {name: squares[name] for names in chosen.values() for name in names}
     else:
-        (n, count), *others = Counter(x.shape[0] for x in squares.values()).most_common()
+        (shape, count), *others = Counter(x.shape for x in squares.values()).most_common()
         if others and others[0][1] == count:
             shapes = listed(f"{name} {x.shape}" for name, x in squares.items())
             raise file.fault(None, f"found square matrices of several sizes: {shapes}; choose some with --layers")
-        layers = {name: x for name, x in squares.items() if x.shape[0] == n}
-    check_declared(file.label, max(x.shape[0] for x in layers.values()), 100 * len(file.data))
+        layers = {name: x for name, x in squares.items() if x.shape == shape}
+    check_declared(file.label, max(max(x.shape) for x in layers.values()), 100 * len(file.data))
 
-    raw = from_matrices(file.label, layers, first)
+    raw = from_matrices(file.label, layers, first, options.two_mode)
     raw.selected = True
     n = len(raw.nodes)
     for name, value in leaves.items():
@@ -156,9 +159,7 @@ def _leaves(file: InputFile, name: str, value: Any, depth: int = 0) -> Iterator[
                 yield from _leaves(file, f"{name}{{{at}}}", inner, depth + 1)
     elif value.ndim == 3 and value.size and (value.shape[0] == value.shape[1] or value.shape[1] == value.shape[2]):
         # A cube is ambiguous. MATLAB stacks along the last axis, and NumPy along the first.
-        last = value.shape[0] == value.shape[1] and (value.shape[1] != value.shape[2] or file.suffix == ".mat")
-        check_size(0, value.shape[2 if last else 0], file.label)
-        for at, matrix in enumerate(np.moveaxis(value, 2, 0) if last else value, 1):
+        for at, matrix in enumerate(layers_of(value, 2 if file.suffix == ".mat" else 0), 1):
             yield f"{name}({at})", matrix
     else:
         yield name, value

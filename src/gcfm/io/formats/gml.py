@@ -83,6 +83,4 @@ def _add(file: InputFile, line: int, graph: PropertyGraph, kind: str, values: di
         graph.add_node(values.pop("id"), values)
     elif kind == "edge":
         values.pop("id", None)
-        if values.get("key", "").isdecimal():  # only counts parallel edges
-            del values["key"]
         graph.add_edge(values.pop("source"), values.pop("target"), values, line=line)

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import defaultdict
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -27,7 +28,7 @@ _OLD_NAMES = {
     "NODE ATTRIBUTES": "VERTEX ATTRIBUTES",
     "INTRALAYER EDGES": "EDGES",
 }
-_WAYS = {"DIRECTED": True, "UNDIRECTED": False}
+_FLAGS = ("DIRECTED", "UNDIRECTED", "LOOPS", "NO LOOPS", "WEIGHTED", "UNWEIGHTED", "")
 _NUMERIC = ("NUMERIC", "DOUBLE", "INTEGER")
 _MISSING = "NA"
 
@@ -56,13 +57,14 @@ def read_multinet(file: InputFile, options: ReadOptions) -> RawNetwork:
         if len(fields) > 1:
             found.layer(fields[1])
     ignored = _edges(file, sections, found, options)
-    found.n_between_layers += len(sections["INTERLAYER EDGES"])
 
     raw = found.raw_network()
     raw.directed = {at: directed.get(at, False) for at in range(len(raw.layers))}
     if not directed:
         raw.why_directed = "multinet's default, as the file declares no layers"
     _add_actor_attributes(file, sections, raw)
+    if not sections["LAYERS"]:
+        raw.sort_layers()
     if ignored:
         raw.notes.append(f"edge attributes ignored: {listed(ignored)} (--weight names one to use)")
     per_layer = dict.fromkeys(fields[-2] for _, fields in sections["VERTEX ATTRIBUTES"] if len(fields) > 1)
@@ -101,29 +103,30 @@ def _fields(file: InputFile, line: int, text: str, n_names: int) -> list[str]:
 def _layers(file: InputFile, sections: _Sections, found: EdgeCollector) -> dict[int, bool]:
     directed = {}
     for line, fields in sections["LAYERS"]:
-        flags = [field.upper() for field in fields[1:3]]
-        way = next((flag for flag in flags if flag in _WAYS), None)
-        if way is None and any(flags):
+        # The flags come in any order, after one layer or, in a multilayer network, after two.
+        paired = len(fields) > 2 and (fields[1] == fields[0] or fields[1].upper() not in _FLAGS)
+        flags = [field.upper() for field in fields[1 + paired :]]
+        if not set(flags) <= set(_FLAGS):
             raise file.fault(line, f"found {','.join(fields)[:80]!r}; expected a layer, then DIRECTED or UNDIRECTED")
-        if way is None or flags[0] == way or fields[0] == fields[1]:
-            directed[found.layer(fields[0])] = way == "DIRECTED"
+        if not paired or fields[0] == fields[1]:
+            directed[found.layer(fields[0])] = "DIRECTED" in flags
     return directed
 
 
-def _edge_attributes(file: InputFile, sections: _Sections) -> tuple[dict[str, list[str]], list[str]]:
-    """The names of each layer's own attributes, and of those that all layers have."""
-    own: dict[str, list[str]] = defaultdict(list)
+def _edge_attributes(file: InputFile, sections: _Sections) -> tuple[dict[tuple[str, str], list[str]], list[str]]:
+    """The names of the attributes of edges from one layer to another or the same, and of those that all edges have."""
+    own: dict[tuple[str, str], list[str]] = defaultdict(list)
     shared = []
     for line, fields in sections["EDGE ATTRIBUTES"]:
         if len(fields) < 2:
             raise file.fault(line, f"found {fields[0][:80]!r}; expected an attribute's name and type")
         if len(fields) == 2:
             shared.append(fields[0])
-        elif len(fields) == 3 or fields[0] == fields[1]:
-            own[fields[0]].append(fields[-2])
+        else:
+            own[fields[0], fields[-3]].append(fields[-2])
     for _, (name, *flags) in sections["LAYERS"]:
         if "WEIGHTED" in map(str.upper, flags):  # In the oldest syntax, the weight comes before the attributes.
-            own[name].insert(0, "weight")
+            own[name, name].insert(0, "weight")
     return own, shared
 
 
@@ -136,30 +139,33 @@ def _edges(file: InputFile, sections: _Sections, found: EdgeCollector, options: 
         raise file.fault(None, f"there is no edge attribute {options.weight!r}; there are: {there}")
     # Some files say multilayer and have the rows of a multiplex.
     multilayer = any(fields[0].lower() == "multilayer" for _, fields in sections["TYPE"]) and not all(
-        len(x) > 2 and len(x) == 3 + len(own.get(x[2], ())) + len(shared) for _, x in sections["EDGES"]
+        len(x) > 2 and len(x) == 3 + len(own.get((x[2], x[2]), ())) + len(shared) for _, x in sections["EDGES"]
     )
-    start = 4 if multilayer else 3
-    plans: dict[str, tuple[int, int, int | None]] = {}
+    plans: dict[tuple[str, str], tuple[int, int, int, int | None]] = {}
     used = set()
-    for line, fields in sections["EDGES"]:
-        if len(fields) < start or not all(fields[:start]):
-            form = "actor,layer,actor,layer" if multilayer else "actor,actor,layer"
-            raise file.fault(line, f"found {','.join(fields)[:80]!r}; expected {form}")
-        source, target, name = (fields[0], fields[2], fields[1]) if multilayer else fields[:3]
-        if name not in plans:
-            names = [*own.get(name, ()), *shared]
-            at = find_named(names, options.weight) if options.weight else find(names, ("weight", "w", "weights"))
-            used |= set() if at is None else {names[at]}
-            plans[name] = found.layer(name), start + len(names), None if at is None else start + at
-        layer, width, at = plans[name]
-        u, v = found.node(source), found.node(target)
-        if multilayer and fields[3] != name:
-            found.layer(fields[3])
-            found.n_between_layers += 1
-        elif any(fields[width:]) or (at is not None and at >= len(fields)):
-            raise file.fault(line, f"found {len(fields)} fields; expected {width}, as #EDGE ATTRIBUTES declares")
-        else:
-            found.add(u, v, layer, 1.0 if at is None else file.weight(line, fields[at]))
+    for start, rows in (4 if multilayer else 3, sections["EDGES"]), (4, sections["INTERLAYER EDGES"]):
+        for line, fields in rows:
+            if len(fields) < start or not all(fields[:start]):
+                form = "actor,layer,actor,layer" if start == 4 else "actor,actor,layer"
+                raise file.fault(line, f"found {','.join(fields)[:80]!r}; expected {form}")
+            source, target = fields[0], fields[start - 2]
+            pair = (fields[1], fields[3]) if start == 4 else (fields[2], fields[2])
+            if pair not in plans:
+                names = [*own.get(pair, own.get(pair[::-1], ())), *shared]
+                at = find_named(names, options.weight) if options.weight else find(names, ("weight", "w", "weights"))
+                used |= set() if at is None else {names[at]}
+                plans[pair] = found.layer(pair[0]), found.layer(pair[1]), len(names), at
+            layer, target_layer, n_values, at = plans[pair]
+            values = fields[start:]
+            if layer != target_layer and not values:  # Older files give these edges no attributes.
+                at = None
+            if any(values[n_values:]) or (at is not None and at >= len(values)):
+                expected = f"expected {start + n_values}, as #EDGE ATTRIBUTES declares"
+                raise file.fault(line, f"found {len(fields)} fields; {expected}")
+            found.add(
+                found.node(source), found.node(target), layer, 1.0 if at is None else file.weight(line, values[at])
+            )
+            found.end_in(target_layer)
     return [name for name in dict.fromkeys(declared + shared) if name not in used]
 
 
@@ -190,9 +196,14 @@ def write_multinet(out: OutputFile) -> None:
     if name := first_match(r"[^\t -~]", [graph.nodes, graph.layers, texts(attributes), *attributes.values()]):
         out.note(f"multinet refuses text outside ASCII, such as {name}; gcfm reads it")
 
-    out.write_text("#VERSION", "3.0", "", "#TYPE", "multiplex", "", "#LAYERS")
-    out.write_text(*(f"{x.name},{'DIRECTED' if x.directed else 'UNDIRECTED'}" for x in network.layers))
-    if network.weighted:
+    between, names = network.crossings, network.layer_names
+    out.write_text("#VERSION", "3.0", "", "#TYPE", "multilayer" if between else "multiplex", "", "#LAYERS")
+    declared = [(f"{x.name},{x.name}" if between else x.name, x.directed) for x in network.layers]
+    if between:
+        pairs = np.unique(np.sort([between.source_layer, between.target_layer], axis=0), axis=1).T.tolist()
+        declared += [(f"{names[one]},{names[other]}", network.directed) for one, other in pairs]
+    out.write_text(*(f"{name},{'DIRECTED' if directed else 'UNDIRECTED'}" for name, directed in declared))
+    if graph.weighted:
         out.write_text("", "#EDGE ATTRIBUTES", "w_,NUMERIC")
     if attributes:
         kinds = (f"{name},{'STRING' if is_text(values) else 'NUMERIC'}" for name, values in attributes.items())
@@ -203,11 +214,14 @@ def write_multinet(out: OutputFile) -> None:
     if (isolated := network.isolated).any():  # multinet wants every actor in some layer
         out.write_text("", "#VERTICES")
         out.write_lines(graph.nodes.filter(isolated), f",{network.layer_names[0]}\n")
-    if network.n_edges:
+    if len(graph.source):
         out.write_text("", "#EDGES")
         source, target = graph.nodes.take(graph.source), graph.nodes.take(graph.target)
-        weight = (",", graph.weight) if network.weighted else ()
-        out.write_lines(source, ",", target, ",", graph.layers.take(graph.layer), *weight, "\n")
+        weight, layer = (",", graph.weight) if graph.weighted else (), graph.layers.take(graph.layer)
+        if between:
+            out.write_lines(source, ",", layer, ",", target, ",", graph.layers.take(graph.target_layer), *weight, "\n")
+        else:
+            out.write_lines(source, ",", target, ",", layer, *weight, "\n")
 
 
 def _writable_attributes(given: ArrowColumns, out: OutputFile) -> ArrowColumns:

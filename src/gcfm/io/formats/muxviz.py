@@ -10,11 +10,12 @@ from pathlib import Path, PureWindowsPath
 
 from gcfm.errors import InputError
 from gcfm.io.input_file import InputFile, name_parts, words
+from gcfm.io.joining import join
 from gcfm.io.names import as_text, distinct_names, find, key, noted
-from gcfm.io.raw_network import RawNetwork, join
+from gcfm.io.raw_network import RawNetwork
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.tables.cells import is_number
-from gcfm.io.tables.column_roles import is_edge_header
+from gcfm.io.tables.column_names import is_edge_header
 from gcfm.io.tables.containers import open_tables
 from gcfm.io.tables.edge_table import read_edge_table
 from gcfm.io.tables.input_table import InputTable, text_cells
@@ -143,6 +144,7 @@ def _name_layers(raw: RawNetwork, labels: dict[str, str]) -> None:
     ids = list(dict.fromkeys([*labels, *raw.layers]))
     raw.layers = list(dict.fromkeys([*raw.layers, *ids]))
     raw.select(ids)
+    raw.selected = False
     raw.layers = distinct_names([labels.get(own) for own in ids], ids)
 
 

@@ -1,19 +1,24 @@
 """Pajek networks with one relation or many, and projects that hold networks, partitions and vectors."""
 
+import json
 import re
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from gcfm.core.limits import check_declared
+from gcfm.core.multiplex import Multiplex
 from gcfm.io.input_file import InputFile, words
-from gcfm.io.names import distinct_names, noted
+from gcfm.io.joining import join
+from gcfm.io.names import distinct_names, find, key, noted
 from gcfm.io.output_file import NetworkColumns, OutputFile
-from gcfm.io.raw_network import EdgeCollector, RawNetwork, join
+from gcfm.io.raw_network import EdgeCollector, RawNetwork
 from gcfm.io.read_options import ReadOptions
-from gcfm.io.tables.cells import typed
+from gcfm.io.tables.cells import is_number, typed
+from gcfm.io.tables.column_names import ROLES
+from gcfm.io.two_modes import joins_kinds, kinds_in_turn
 
 _HEADING = re.compile(r"\*\s*(\w*)\s*(.*)")
 _RELATION = re.compile(r'(?::\s*(\d{1,18})|(\d{1,18})\s*:|(?="))\s*(.*)')  # :1 "name", 1: "name" or "name"
@@ -23,6 +28,8 @@ _PER_NODE = ("partition", "vector")
 _OTHER_OBJECTS = ("permutation", "cluster", "hierarchy", "description")
 # What may follow a link's ends in place of a weight: an option for drawing, an interval of time or a comment.
 _NO_WEIGHT = re.compile(r"[wcpsal]|ap|l[prca]|lphi|fos|font|[hak][12]|[\[%#].*", re.IGNORECASE)
+# Neither Pajek's format nor Infomap's has names for the kinds of node, so gcfm writes their runs in a comment.
+_KINDS = re.compile(rb'(?m)^[%#] kinds (\[\[".*\]\])\r?$')
 
 
 class _PajekSection(NamedTuple):
@@ -62,7 +69,17 @@ def read_pajek(file: InputFile, options: ReadOptions) -> RawNetwork:
         network.name = name
     raw = join([network.raw_network(len(networks) > 1) for network in networks], file.label)
     raw.notes += noted("parts of the project ignored", ignored)
+    read_kinds(file, raw)
     return raw
+
+
+def read_kinds(file: InputFile, raw: RawNetwork) -> None:
+    """Take the kinds of node from the comment that `write_kinds` wrote, if it is there and still fits."""
+    if file.utf8[:1] in (b"%", b"#") and (comment := _KINDS.search(file.utf8)):
+        with file.parsing("{}: the comment on the kinds of node is damaged"):
+            titles, sizes = zip(*json.loads(comment[1]), strict=True)
+            if sum(sizes) == len(raw.nodes):
+                raw.kinds = kinds_in_turn(sizes, list(map(str, titles)))
 
 
 def _sections(file: InputFile) -> list[_PajekSection]:
@@ -84,17 +101,19 @@ class _PajekNetwork:
         self.attributes: dict[str, np.ndarray] = {}
         self.relations: dict[str, str] = {}
         self.stated: dict[int, bool] = {}
+        self.ignored: dict[str, None] = {}  # the attributes of edges
 
         sizes = [file.whole(vertices.line, x, "number of vertices") for x in vertices.rest.split()[:2]]
         n = sizes[0] if sizes else len(vertices.rows)
         check_declared(f"{file.label}, line {vertices.line}", n_before + n, len(file.data))
         self.n_first_mode = sizes[1] if len(sizes) > 1 and sizes[1] < n else 0
         given: dict[int, str] = {}
+        labelled = not _only_coordinates(vertices)
         for line, text in vertices.rows:
             own, label, *_ = *words(text), ""
             if (number := file.whole(line, own, "vertex's number")) in given:
                 raise file.fault(line, f"the vertex {number} is listed twice")
-            given[number] = label
+            given[number] = label * labelled
         first = 0 if 0 in given else 1
         ids = sorted(given) if len(given) >= n else range(first, first + n)
         if len(given) < n and max(given, default=0) >= first + n:
@@ -118,8 +137,13 @@ class _PajekNetwork:
             return
         for line, text in section.rows:
             prefix = _PREFIX.match(text) if ":" in text else None
-            layer = self.found.layer(str(int(prefix[1])) if prefix else relation)
             fields = words(text[prefix.end() :] if prefix else text)
+            named = (
+                self._layer_among(fields[3:])
+                if len(fields) > 4 and section.kind in ("arcs", "edges") and is_number(fields[2])
+                else ""
+            )
+            layer = self.found.layer(str(int(prefix[1])) if prefix else relation or named)
             if len(fields) < (1 if section.kind.endswith("list") else 2):
                 raise self.file.fault(line, f"found {text[:80]!r}; expected two vertices and perhaps a weight")
             source = self._vertex(line, fields[0])
@@ -130,6 +154,14 @@ class _PajekNetwork:
                 weighs = len(fields) > 2 and not _NO_WEIGHT.fullmatch(fields[2])
                 weight = self.file.weight(line, fields[2]) if weighs else 1.0
                 self.found.add(source, self._vertex(line, fields[1]), layer, weight, directed)
+
+    def _layer_among(self, fields: list[str]) -> str:
+        """NetworkX writes an edge's attributes after its weight, each as a name and a value. One may be the layer."""
+        if _NO_WEIGHT.fullmatch(fields[0]) or len(fields) % 2 or not all(map(key, fields[::2])):
+            return ""
+        at = find(fields[::2], ROLES["layer"])
+        self.ignored |= {name: None for place, name in enumerate(fields[::2]) if place != at}
+        return "" if at is None else fields[2 * at + 1]
 
     def _vertex(self, line: int, text: str) -> int:
         at = self.found.nodes.get(text)
@@ -152,23 +184,39 @@ class _PajekNetwork:
             self.found.layer("")
         raw = self.found.raw_network()
         raw.directed = self.stated | raw.directed
+        if self.n_first_mode:
+            raw.kinds = kinds_in_turn([self.n_first_mode, self.n - self.n_first_mode])
         raw.name_nodes(self.labels)
+        raw.notes += noted("edge attributes ignored", self.ignored)
         names = [self.relations.get(own) or own or self.name for own in raw.layers]
         if one_of_many and raw.layers != [""]:
             names = [f"{self.name}: {name}" for name in names]
         raw.layers = distinct_names(names, raw.layers)
         raw.attributes = self.attributes
+        if not self.relations:
+            raw.sort_layers()
         return raw
+
+
+def _only_coordinates(vertices: _PajekSection) -> bool:
+    """Whether the vertices have no labels, but two or three numbers each, the first of which may be a fraction."""
+    rows = [text.split()[1:] for _, text in vertices.rows]
+    return all(len(row) in (2, 3) and all(map(is_number, row)) for row in rows) and any("." in row[0] for row in rows)
 
 
 def write_pajek(out: OutputFile) -> None:
     """A relation for each layer. A result adds its communities as a partition and its confidence as a vector."""
     graph = NetworkColumns(out)
+    runs, kinds = write_kinds(out, graph.network, "%"), graph.network.kinds
     out.write_text("*Network multiplex")
-    write_vertices(out, graph.nodes)
+    # Pajek's own two-mode networks have all of the first kind first, and no edge within a kind.
+    two_mode = kinds is not None and len(runs) == 2 and joins_kinds(kinds, graph.source, graph.target)
+    write_vertices(out, graph.nodes, f" {runs[0]}" if two_mode else "")
+    if between := graph.network.crossings:
+        out.note(f"edges between layers are left out: {len(between.weight):,}; .csv, .net and .mpx keep them")
     for s, layer in enumerate(graph.network.layers, 1):
         out.write_text(f'{"*Arcs" if layer.directed else "*Edges"} :{s} "{layer.name}"')
-        write_links(out, "", layer.source, layer.target, layer.weight)
+        out.write_lines(pa.array(layer.source + 1), " ", pa.array(layer.target + 1), " ", pa.array(layer.weight), "\n")
     if graph.labels is not None:
         out.write_text("", "*Partition community")
         _write_classes(out)
@@ -188,10 +236,14 @@ def _write_classes(out: OutputFile) -> None:
     out.write_lines(pa.array(out.content.labels + 1), "\n")
 
 
-def write_vertices(out: OutputFile, nodes: pa.Array) -> None:
-    out.write_text(f"*Vertices {len(nodes)}")
+def write_kinds(out: OutputFile, network: Multiplex, comment_mark: str) -> list[int]:
+    """Write the kinds of node, if there are any, and give the lengths of their runs."""
+    runs = [] if network.kinds is None else [(kind, len(list(run))) for kind, run in groupby(network.kinds)]
+    if runs:
+        out.write_text(f"{comment_mark} kinds {json.dumps(runs)}")
+    return [length for _, length in runs]
+
+
+def write_vertices(out: OutputFile, nodes: pa.Array, first_mode: str = "") -> None:
+    out.write_text(f"*Vertices {len(nodes)}{first_mode}")
     out.write_lines(pa.array(np.arange(1, len(nodes) + 1)), ' "', nodes, '"\n')
-
-
-def write_links(out: OutputFile, prefix: str, source: NDArray, target: NDArray, weight: NDArray) -> None:
-    out.write_lines(prefix, pa.array(source + 1), " ", pa.array(target + 1), " ", pa.array(weight), "\n")

@@ -33,7 +33,7 @@ class Format(NamedTuple):
         return getattr(import_module(f"gcfm.io.formats.{self.module}"), name)
 
 
-_COLUMNS, _ATTRIBUTES = ("source", "target", "layer", "weight", "columns"), ("layer", "weight")
+_COLUMNS, _ATTRIBUTES = ("source", "target", "layer", "weight", "time", "columns"), ("layer", "weight", "time")
 _COMMENTS = r"(?:\s*+(?:[#%]|--|/\*)[^\r\n]*+)*+\s*+"
 _NOT_A_FIELD = r"[\r\n\x00]|^[\s\pZ\x0b\x1c-\x1f\x85]|[\s\pZ\x0b\x1c-\x1f\x85]$|^$"
 _TABLE_RULE = (
@@ -51,6 +51,11 @@ _XML = Format(
 
 FORMATS = {
     **dict.fromkeys(["edges", "matrix", "comune", "extended"], _TABLE_IN),
+    "biogrid": _TABLE_IN._replace(start=r"#?BioGRID Interaction ID\t"),
+    "mitab": _TABLE_IN._replace(start=r"#?ID(\(s\))? interactor A\t|([^\t\r\n]*+\t){6}psi-mi:"),
+    "konect": Format("konect", "read_konect", start=r"%[ \t]*(sym|asym|bip)\b", options=_COLUMNS),
+    "sif": Format("sif", "read_sif", suffixes=(".sif",)),
+    "nodelink": Format("node_link", "read_node_link", start=r'\s*(\{\s*"|\[\s*[{\[])', options=_ATTRIBUTES),
     **dict.fromkeys(["csv", "tsv"], _TABLE_OUT._replace(name_rule=_TABLE_RULE)),
     "parquet": _TABLE_OUT,
     "xlsx": _TABLE_OUT._replace(name_rule=_TABLE_RULE),
@@ -70,7 +75,7 @@ FORMATS = {
         write="write_multinet",
         suffixes=(".mpx", ".mln"),
         test="has_heading",
-        options=_ATTRIBUTES,
+        options=("weight",),
         name_rule=(
             rf"{_NOT_A_FIELD}|,|^--|^#",
             "a name in .mpx has no comma or line break, no space at either end, and no # or -- at its start",
@@ -120,7 +125,6 @@ _NOT_GZIPPED = "parquet", "xlsx", "html", "gcfm"
 
 _ONLY_INFOMAP = re.compile(rb"[\r\n]\*(intra|inter|multilayer|multiplex|links|bipartite|states)\b", re.IGNORECASE)
 _NOT_READ = {
-    r'\s*(\{\s*"|\[\s*[{\[])': "JSON",
     r"\s*<(!doctype )?html": "a web page",
     r"\s*<\?xml": "XML, but neither GraphML nor GEXF",
     r"version https://git-lfs": "a Git LFS pointer, not the file itself",

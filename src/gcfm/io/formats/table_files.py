@@ -5,7 +5,6 @@ import json
 import re
 from collections.abc import Sized
 from dataclasses import replace
-from functools import partial
 from json.encoder import encode_basestring
 
 import pyarrow as pa
@@ -15,15 +14,26 @@ from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
 from gcfm.io.formats.muxviz import apply_side_files, is_comune, side_files
 from gcfm.io.input_file import InputFile
+from gcfm.io.joining import join
 from gcfm.io.names import as_text, key, noted
-from gcfm.io.output_file import ArrowColumns, OutputFile, arrow_columns, found_columns, node_names, spelled, texts
-from gcfm.io.raw_network import RawNetwork, join
+from gcfm.io.output_file import (
+    ArrowColumns,
+    OutputFile,
+    arrow_columns,
+    found_columns,
+    kind_column,
+    node_names,
+    spelled,
+    texts,
+)
+from gcfm.io.raw_network import RawNetwork
 from gcfm.io.read_options import ReadOptions
-from gcfm.io.tables.column_roles import NoEdgeTableError, is_edge_header
+from gcfm.io.tables.column_names import is_edge_header
 from gcfm.io.tables.containers import frame_table, open_tables, write_parquet
 from gcfm.io.tables.delimited import write_delimited
 from gcfm.io.tables.edge_table import edge_columns, read_table
-from gcfm.io.tables.input_table import InputTable
+from gcfm.io.tables.input_table import InputTable, NoEdgeTableError
+from gcfm.io.tables.interactions import is_interaction_header
 from gcfm.io.tables.matrix_table import read_matrix_table
 from gcfm.io.tables.node_table import NODE_TABLE_NAMES, node_columns
 from gcfm.io.tables.workbook import write_workbook
@@ -34,7 +44,7 @@ def read_tables(file: InputFile, options: ReadOptions) -> RawNetwork:
     """Edges or a matrix, with any files of names that lie beside them."""
     if not (file.is_workbook or file.is_arrow) and re.match(rb"(#[^\n]*\n)*+\S+ \S+ \{(\}|')", file.utf8[: 1 << 16]):
         return read_table(_networkx_edge_list(file), options)
-    tables = open_tables(file, options, partial(is_edge_header, options=options))
+    tables = open_tables(file, options, lambda row: is_edge_header(row, options) or is_interaction_header(row))
     if len(tables) > 1:
         return _read_sheets(file, tables, options)
     table = tables[0]
@@ -63,7 +73,7 @@ def _read_sheets(file: InputFile, tables: list[InputTable], options: ReadOptions
         try:
             if not headed or table.header:
                 parts[table.name] = read_table(table, replace(options, one_layer=True))
-            elif matrix := read_matrix_table(table.tidied(), certain=False):
+            elif matrix := read_matrix_table(table.tidied(), options, square=not options.two_mode):
                 parts[table.name] = matrix
         except NoEdgeTableError as error:
             refusals.append(error)
@@ -98,7 +108,7 @@ def write_tables(out: OutputFile) -> None:
     """A table as it is, a network by its edges, and a result by its nodes or, where the format has room, in full."""
     content = out.content
     if isinstance(content, Result):
-        table = {"node": node_names(content.network), **found_columns(content)}
+        table = {"node": node_names(content.network), **kind_column(content.network), **found_columns(content)}
         if out.format in ("xlsx", "json"):
             return _write_whole_result(out, table)
     elif isinstance(content, Multiplex):

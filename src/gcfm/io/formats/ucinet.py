@@ -10,6 +10,7 @@ from gcfm.io.input_file import InputFile
 from gcfm.io.names import distinct_names
 from gcfm.io.raw_network import EdgeCollector, RawNetwork
 from gcfm.io.read_options import ReadOptions
+from gcfm.io.two_modes import kinds_in_turn
 
 _TOKEN = re.compile(r'"([^"]*)"|([^\s,="]+)')
 _DATA = re.compile(r"(?:^|[\s,])data\s*:|^data$", re.IGNORECASE)
@@ -35,7 +36,7 @@ def read_dl(file: InputFile, options: ReadOptions) -> RawNetwork:
     above: list[str] = []
     for line, text in (rest := file.lines()):
         if data := _DATA.search(text):
-            parser = _DlParser(file, line, "\n".join([*above, text[: data.start()]]))
+            parser = _DlParser(file, line, "\n".join([*above, text[: data.start()]]), options.two_mode)
             rows = [(line, _tokens(text)) for line, text in [(line, text[data.end() :]), *rest]]
             return parser.read([row for row in rows if row[1]])
         above.append(text)
@@ -46,6 +47,12 @@ def _tokens(text: str) -> list[str]:
     return [quoted or bare for quoted, bare in _TOKEN.findall(text)] if '"' in text else text.replace(",", " ").split()
 
 
+def _folded(labels: list[str]) -> list[str]:
+    """UCINET ignores case. A file that has two labels which differ only in that is taken at its word."""
+    folded = [label.casefold() for label in labels]
+    return folded if len(set(folded)) == len(set(labels)) else labels
+
+
 def _padded(labels: list[str], n: int) -> list[str]:
     return labels + [""] * (n - len(labels))
 
@@ -53,7 +60,7 @@ def _padded(labels: list[str], n: int) -> list[str]:
 class _DlParser:
     """Reads the data as the header describes them. Labels are of three kinds: row, col and matrix."""
 
-    def __init__(self, file: InputFile, line: int, header: str) -> None:
+    def __init__(self, file: InputFile, line: int, header: str, two_mode: bool | None) -> None:
         self.file, self.found = file, EdgeCollector(file.label)
         self.labels: dict[str, list[str]] = {}
         self.embedded: set[str] = set()  # the kinds of label that stand among the data
@@ -80,16 +87,14 @@ class _DlParser:
         self.form = _SHORT.get(form.rstrip("12"), form.rstrip("12"))
         if self.form not in _MATRICES + _LISTS:
             raise file.fault(line, f"the format is {form!r}; expected one of {', '.join(_MATRICES + _LISTS)}")
-        side, columns = self.labels.get("row"), self.labels.get("col")
-        apart = "n" not in sizes and side is not None and columns is not None and not set(side) & set(columns)
-        self.two_mode = self.n_rows != self.n_columns or form.endswith("2") or apart
+        self.two_mode = bool(two_mode) or self.n_rows != self.n_columns or form.endswith("2")
+        self.has_n = "n" in sizes  # One mode, even if the columns' labels are shorter than those of the rows.
         self.diagonal = settings.get("diagonal") != "absent"
         for kind, n in ("row", self.n_rows), ("col", self.n_columns), ("matrix", self.n_layers):
             if len(labels := self.labels.get(kind, [""] * n)) != n:
                 raise file.fault(line, f"the header above has {len(labels):,} {kind} labels; expected {n:,}")
 
     def read(self, rows: list[tuple[int, list[str]]]) -> RawNetwork:
-        self.found.nodes = {str(at + 1): at for at in range(self.n_rows + self.two_mode * self.n_columns)}
         self.found.layers = {str(at + 1): at for at in range(self.n_layers)}
         if self.form in _MATRICES:
             self._matrices(rows)
@@ -97,6 +102,9 @@ class _DlParser:
             self._lists(rows)
         raw = self.found.raw_network()
         side, top = self.labels.get("row", []), self.labels.get("col", [])
+        sizes = [self.n_rows, self.n_columns][: 1 + self.two_mode]
+        raw.nodes = [str(at + 1) for size in sizes for at in range(size)]
+        raw.kinds = kinds_in_turn(sizes) if self.two_mode else None
         names = _padded(side, self.n_rows) + _padded(top, self.n_columns) if self.two_mode else side or top
         raw.name_nodes(_padded(names, len(raw.nodes)))
         layers = self.labels.get("matrix", [self.file.stem] if self.n_layers == 1 else [])
@@ -134,33 +142,44 @@ class _DlParser:
             self.found.add_matrix(matrix, layer, self.two_mode * n, half=self.form != "fullmatrix")
 
     def _in_one_order(self, matrix: NDArray, side: list[str] | None, top: list[str] | None) -> NDArray:
-        """Embedded labels may come in another order in each matrix, and in its rows and its columns."""
+        """Labels may come in another order in each matrix, and in its rows and its columns, and in another case.
+
+        Under NR and NC, rows and columns with no label in common are two modes.
+        """
+        top = top or self.labels.get("col")
         for axis, (kind, labels) in enumerate((("row", side), ("col", top))):
             if labels is None:
                 continue
-            order = self.labels.setdefault(kind, labels)
-            if kind == "col" and not self.two_mode and sorted(labels) == sorted(self.labels.get("row", ())):
-                order = self.labels["row"]
+            order, rows = self.labels.setdefault(kind, labels), self.labels.get("row")
+            if kind == "col" and rows and not self.two_mode:
+                if sorted(_folded(order)) == sorted(_folded(rows)):
+                    order = rows
+                elif set(_folded(order)).isdisjoint(_folded(rows)) and not self.has_n:
+                    self.two_mode = True
             if labels != order:
-                position = {label: at for at, label in enumerate(labels)}
-                if sorted(position) != sorted(order):
+                position = {label: at for at, label in enumerate(_folded(labels))}
+                if sorted(position) != sorted(_folded(order)):
                     raise self.file.fault(None, f"the matrices have different {kind} labels; expected the same in each")
-                matrix = matrix.take([position[label] for label in order], axis)
+                matrix = matrix.take([position[label] for label in _folded(order)], axis)
         return matrix
 
     def _lists(self, rows: list[tuple[int, list[str]]]) -> None:
         """Add edge lists or node lists. A line with ! or | starts the next layer."""
+        side, top = (set(_folded(self.labels.get(kind, []))) for kind in ("row", "col"))
+        self.two_mode |= bool(side and top) and side.isdisjoint(top) and not self.has_n
         kinds = ("row", "col") if self.two_mode else ("row", "row")
-        known = {kind: {label: at for at, label in enumerate(self.labels.get(kind, ()))} for kind in kinds}
+        labels = {kind: list(self.labels.get(kind, ())) for kind in kinds}
+        known = {kind: {x: at for at, x in enumerate(names)} for kind, names in labels.items()}
+        folded = {kind: {x.casefold(): at for at, x in enumerate(names)} for kind, names in labels.items()}
 
         def node(line: int, text: str, end: int) -> int:
             kind, n = kinds[end], (self.n_rows, self.n_columns)[end]
-            if self.embedded & {"row", "col"}:
-                at = known[kind].setdefault(text, len(known[kind]))
-            elif not text.isdecimal() and text in known[kind]:
-                at = known[kind][text]
-            else:
+            at = known[kind].get(text, folded[kind].get(text.casefold()))
+            if not self.embedded & {"row", "col"} and (at is None or text.isdecimal()):
                 at = self.file.whole(line, text, "node") - 1
+            elif at is None:
+                at = folded[kind][text.casefold()] = len(labels[kind])
+                labels[kind].append(text)
             if not 0 <= at < n:
                 raise self.file.fault(line, f"found the node {text[:80]!r}; expected one of the {n:,} declared")
             return at + (self.n_rows if kind == "col" else 0)
@@ -186,5 +205,4 @@ class _DlParser:
             elif len(fields) > 1:
                 weight = self.file.weight(line, fields[2]) if len(fields) > 2 else 1.0
                 self.found.add(source, node(line, fields[1], 1), layer, weight)
-        if self.embedded & {"row", "col"}:
-            self.labels |= {kind: list(labels) for kind, labels in known.items()}
+        self.labels |= labels

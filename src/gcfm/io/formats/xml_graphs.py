@@ -2,20 +2,21 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from xml.parsers import expat
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from gcfm.common import palette
 from gcfm.io.input_file import InputFile
-from gcfm.io.names import noted
-from gcfm.io.output_file import NetworkColumns, OutputFile, check_names, is_text, optional, spelled, texts
+from gcfm.io.names import key as plain_key, noted
+from gcfm.io.output_file import ArrowColumns, NetworkColumns, OutputFile, check_names, is_text, optional, spelled, texts
 from gcfm.io.property_graph import REQUIRED, PropertyGraph, read_graphs
 from gcfm.io.raw_network import RawNetwork
 from gcfm.io.read_options import ReadOptions
-from gcfm.io.tables.column_roles import DIRECTIONS
+from gcfm.io.tables.column_names import DIRECTIONS, ROLES, is_amount, is_distance
 
 _OTHER_ENCODING = re.compile(rb"<\?xml[^>]*encoding\s*=\s*.(?!utf)\w", re.IGNORECASE)
 # Parsers turn a bare tab or line break in an attribute into a space.
@@ -27,12 +28,12 @@ _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 
 def read_graphml(file: InputFile, options: ReadOptions) -> RawNetwork:
     """Each graph at the top is a layer, unless its edges name theirs. Nested graphs belong to the one around them."""
-    return read_graphs(_XmlParser(file, "graphml").parse(), file, options)
+    return read_graphs(_XmlParser(file, "graphml", options).parse(), file, options)
 
 
 def read_gexf(file: InputFile, options: ReadOptions) -> RawNetwork:
-    """Times are ignored: a dynamic graph is read as all that it ever holds."""
-    return read_graphs(_XmlParser(file, "gexf").parse(), file, options)
+    """A dynamic graph is read as all that it ever holds. The time of an edge is that at which it starts."""
+    return read_graphs(_XmlParser(file, "gexf", options).parse(), file, options)
 
 
 @dataclass(slots=True)
@@ -43,13 +44,17 @@ class _Element:
     own: dict[str, str]
     line: int
     values: dict[str, str]
+    # In GEXF, the times at which it starts to exist, and the values that it has from each time on.
+    starts: list[str] = field(default_factory=list)
+    changes: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 class _XmlParser:
     """Reads either format as a stream. Entities are refused, so nothing expands and nothing is fetched."""
 
-    def __init__(self, file: InputFile, root: str) -> None:
-        self.file, self.root = file, root
+    def __init__(self, file: InputFile, root: str, options: ReadOptions) -> None:
+        self.file, self.root, self.options = file, root, options
+        self.last_tag = ""
         self.graphs: list[PropertyGraph] = []
         self.open: list[_Element] = []
         self.text: list[str] = []
@@ -90,8 +95,10 @@ class _XmlParser:
         self.expat.StartElementHandler = self._on_start
 
     def _on_start(self, tag: str, own: dict[str, str]) -> None:
+        if self.last_tag == "NodeLabel":  # In yEd's files, other elements may follow the text.
+            self._set_label()
         self.text.clear()
-        tag = tag.rpartition(":")[2]
+        self.last_tag = tag = tag.rpartition(":")[2]
         if tag in self.defaults:
             self._open(tag, own, self.expat.CurrentLineNumber)
         elif self.root == "graphml":
@@ -103,7 +110,9 @@ class _XmlParser:
             elif tag == "hyperedge":
                 self.n_hyperedges += 1
         elif tag == "attvalue":
-            self._set_value(own.get("for", own.get("id", "")), own.get("value", ""))
+            self._set_value(own.get("for", own.get("id", "")), own.get("value", ""), _start(own))
+        elif tag == "spell" and self.open:
+            self.open[-1].starts.append(_start(own))
         elif tag == "attributes":
             self.kind = own.get("class", "node")
         elif tag == "attribute":
@@ -119,9 +128,14 @@ class _XmlParser:
         elif self.root == "graphml" and (text := "".join(self.text)).strip():
             if tag == "data":
                 self._set_value(self.key, text.strip() if text[0] == "\n" else text)
-            elif tag == "NodeLabel" and self.open:  # yEd
-                self.open[-1].values.setdefault("label", text.strip())
+            elif tag == "NodeLabel":
+                self._set_label()
         self.text.clear()
+        self.last_tag = ""
+
+    def _set_label(self) -> None:
+        if self.open and (text := "".join(self.text).strip()):
+            self.open[-1].values.setdefault("label", text)
 
     def _declare(self, tags: list[str], key: str, title: str | None, type: str | None) -> None:
         title = key if title is None else title
@@ -130,14 +144,27 @@ class _XmlParser:
         if type == "string" and "node" in tags:
             self.text_attributes.add(title)
 
-    def _set_value(self, key: str, value: str) -> None:
-        if self.open:
-            element = self.open[-1]
-            element.values[self.titles.get((element.tag, key), key)] = value
+    def _set_value(self, key: str, value: str, start: str = "") -> None:
+        if not self.open:
+            return
+        element = self.open[-1]
+        title = self.titles.get((element.tag, key), key)
+        if element.tag == "edge" and (start or title in element.values) and self._has_role(title):
+            if title in element.values and not element.changes:  # the value that it had from the beginning
+                element.changes[""] = {title: element.values[title]}
+            element.changes.setdefault(start, {})[title] = value
+            element.values.setdefault(title, value)
+        else:
+            element.values[title] = value
+
+    def _has_role(self, title: str) -> bool:
+        named = map(plain_key, self.options.named.values())
+        return plain_key(title) in (*ROLES["layer"], *ROLES["weight"], *named) or is_amount(title) or is_distance(title)
 
     def _open(self, tag: str, own: dict[str, str], line: int) -> None:
         if tag == "graph" and not self.open:
-            way = DIRECTIONS.get(own.get("edgedefault" if self.root == "graphml" else "defaultedgetype", "").lower())
+            stated = own.get("edgedefault", "") if self.root == "graphml" else own.get("defaultedgetype", "undirected")
+            way = DIRECTIONS.get(stated.lower())
             self.graphs.append(PropertyGraph(self.file.label, own.get("id", ""), way))
             self.graphs[-1].text_attributes = self.text_attributes
         elif not self.open:
@@ -159,17 +186,25 @@ class _XmlParser:
             values = {name: own[name] for name in ("weight", "kind", "label") if name in own} | values
             if values.get("kind") == values.get("layer"):
                 values.pop("kind", None)
-            if values.get("networkx_key", "").isdecimal():  # only counts parallel edges
-                del values["networkx_key"]
-            graph.add_edge(own["source"], own["target"], values, DIRECTIONS.get(own.get("type", "").lower()), line)
+            # An edge whose weight or layer changes is a row for each state. Its spells count only for windows.
+            starts = element.starts[: None if self.options.window is not None else 1] or [_start(own)]
+            for start, changed in (element.changes or {start: {} for start in starts}).items():
+                values |= changed
+                timed = {"start": start or starts[0]} | values
+                graph.add_edge(own["source"], own["target"], timed, DIRECTIONS.get(own.get("type", "").lower()), line)
         elif self.root == "graphml" and not self.open:
             graph.layers = _layer_list(values.get("layers", ""))
+            graph.both_ways = _layer_list(values.get("undirected_layers", "")) or []
             # NetworkX writes the keys of a multigraph as ids, which then repeat.
             ids = set(self.edge_ids)
-            if len(ids) < len(self.edge_ids) and all(key and not key.isdecimal() for key in ids):
+            if len(ids) < len(self.edge_ids) and all(ids):
                 graph.add_edge_attribute("key", self.edge_ids)
             graph.notes += noted("hyperedges set aside", self.n_hyperedges)
             self.edge_ids, self.n_hyperedges = [], 0
+
+
+def _start(own: dict[str, str]) -> str:
+    return own.get("start") or own.get("timestamp") or own.get("startopen", "")
 
 
 def _layer_list(text: str) -> list[str] | None:
@@ -181,25 +216,33 @@ def _layer_list(text: str) -> list[str] | None:
 
 
 def write_graphml(out: OutputFile) -> None:
+    """NetworkX and igraph know one direction for a graph. So beside directed layers, an undirected edge is two arcs."""
     graph = NetworkColumns(out)
     nodes, layers, attributes = _escaped_columns(graph, out)
+    lists = {"layers": graph.network.layer_names}
+    if graph.mixed:
+        lists["undirected_layers"] = tuple(layer.name for layer in graph.network.layers if not layer.directed)
     out.write_text(
         _DECLARATION,
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
-        '<key id="layers" for="graph" attr.name="layers" attr.type="string"/>',
+        *(f'<key id="{name}" for="graph" attr.name="{name}" attr.type="string"/>' for name in lists),
         *(f'<key id="{key}" for="node" attr.name="{name}" attr.type="{kind}"/>' for key, name, kind, _ in attributes),
-        '<key id="layer" for="edge" attr.name="layer" attr.type="string"/>',
+        *(f'<key id="{name}" for="edge" attr.name="{name}" attr.type="string"/>' for name in layers),
         '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>',
         f'<graph edgedefault="{_default_direction(graph)}">',
-        f'<data key="layers">{_escaped(json.dumps(graph.network.layer_names, ensure_ascii=False))}</data>',
+        *(f'<data key="{name}">{_escaped(json.dumps(x, ensure_ascii=False))}</data>' for name, x in lists.items()),
     )
     data = [optional(f'<data key="{key}">', values, "</data>") for key, _, _, values in attributes]
     out.write_lines('<node id="', nodes, '">', *data, "</node>\n")
     source, target = nodes.take(graph.source), nodes.take(graph.target)
-    direction = _if_undirected(graph, ' directed="false"')
-    opening = '<edge source="', source, '" target="', target, '"', direction
-    layer, weight = ('><data key="layer">', layers), ('</data><data key="weight">', graph.weight)
-    out.write_lines(*opening, *layer, *weight, "</data></edge>\n")
+    data = [
+        optional(f'<data key="{name}">', values, "</data>")
+        for name, values in (layers | {"weight": graph.weight}).items()
+    ]
+    out.write_lines('<edge source="', source, '" target="', target, '">', *data, "</edge>\n")
+    if graph.mixed:
+        source, target, *data = (column.filter(_is_undirected(graph)) for column in (source, target, *data))
+        out.write_lines('<edge source="', target, '" target="', source, '">', *data, "</edge>\n")
     out.write_text("</graph>", "</graphml>")
 
 
@@ -214,7 +257,9 @@ def write_gexf(out: OutputFile) -> None:
         '<attributes class="node">',
         *(f'<attribute id="{key}" title="{name}" type="{kind}"/>' for key, name, kind, _ in attributes),
         "</attributes>",
-        '<attributes class="edge"><attribute id="layer" title="layer" type="string"/></attributes>',
+        '<attributes class="edge">',
+        *(f'<attribute id="{name}" title="{name}" type="string"/>' for name in layers),
+        "</attributes>",
         "<nodes>",
     )
     data = [optional(f'<attvalue for="{key}" value="', values, '"/>') for key, _, _, values in attributes]
@@ -222,28 +267,37 @@ def write_gexf(out: OutputFile) -> None:
     out.write_lines(*opening, *data, "</attvalues>", _colours(graph), "</node>\n")
     out.write_text("</nodes>", "<edges>")
     source, target = nodes.take(graph.source), nodes.take(graph.target)
-    direction = _if_undirected(graph, ' type="undirected"')
+    # NetworkX refuses an undirected edge in a directed graph, and takes a mutual one.
+    direction = texts(["", ' type="mutual"'], _is_undirected(graph).view(np.int8)) if graph.mixed else ""
     ends = '<edge id="', pa.array(np.arange(len(source))), '" source="', source, '" target="', target, '"', direction
-    facts = ' weight="', graph.weight, '" kind="', layers, '"><attvalues><attvalue for="layer" value="', layers
-    out.write_lines(*ends, *facts, '"/></attvalues></edge>\n')
+    data = [optional(f'<attvalue for="{name}" value="', values, '"/>') for name, values in layers.items()]
+    facts = ' weight="', graph.weight, '" kind="', layers["layer"], '"><attvalues>'
+    out.write_lines(*ends, *facts, *data, "</attvalues></edge>\n")
+    graph.note_order()
     out.write_text("</edges>", "</graph>", "</gexf>")
     if empty := sum(layer.n_edges == 0 for layer in graph.network.layers):
         out.note(f"layers with no edge are left out: {empty:,}; .graphml keeps them")
 
 
-def _escaped_columns(graph: NetworkColumns, out: OutputFile) -> tuple[pa.Array, pa.Array, list[tuple]]:
-    """Each node's name, each edge's layer, and each node attribute's key, name, type and values."""
+def _escaped_columns(graph: NetworkColumns, out: OutputFile) -> tuple[pa.Array, ArrowColumns, list[tuple]]:
+    """Each node's name, each edge's layers, and each node attribute's key, name, type and values."""
     check_names(out.name_rule, texts(graph.attributes), *graph.attributes.values())
     attributes = []
     for at, (name, values) in enumerate(graph.attributes.items()):
         kind = "string" if is_text(values) else "long" if pa.types.is_integer(values.type) else "double"
         attributes.append((f"n{at}", _escaped(name), kind, spelled(values, _escaped)))
-    return spelled(graph.nodes, _escaped), spelled(graph.layers, _escaped).take(graph.layer), attributes
+    names = spelled(graph.layers, _escaped)
+    layers = {"layer": names.take(graph.layer)}
+    if graph.target_layer is not None:
+        layers["target_layer"] = names.take(pa.array(graph.target_layer, mask=graph.target_layer == graph.layer))
+    return spelled(graph.nodes, _escaped), layers, attributes
 
 
-def _if_undirected(graph: NetworkColumns, text: str) -> pa.Array | str:
-    """The text for each undirected edge of a network whose edges are by default directed."""
-    return texts(["" if x.directed else text for x in graph.network.layers], graph.layer) if graph.mixed else ""
+def _is_undirected(graph: NetworkColumns) -> NDArray[np.bool_]:
+    """For each edge of a partly directed network. Those between layers are arcs."""
+    undirected = np.array([not layer.directed for layer in graph.network.layers])[graph.layer]
+    undirected[graph.network.n_edges :] = False
+    return undirected
 
 
 def _colours(graph: NetworkColumns) -> pa.Array | str:

@@ -1,7 +1,7 @@
 """Which column of an edge table means what: by its header, by the user's word, or by its contents."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,215 +9,151 @@ import numpy as np
 
 from gcfm.errors import InputError
 from gcfm.io.names import find, find_named, key, listed
+from gcfm.io.raw_network import UNKNOWN_KIND
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.tables.cells import is_number
-from gcfm.io.tables.input_table import InputTable
-
-_FROM = ("source", "from", "src", "sender", "origin", "ego", "head", "exporter", "start", "subject")
-_TO = ("target", "to", "dst", "receiver", "destination", "alter", "tail", "importer", "end", "object")
-_ALSO_TO = ("dest", "trg", "tgt", "recipient")
-_THINGS = ("node", "nodeid", "vertex", "actor", "name", "id", "user", "userid", "gene", "protein", "person", "author")
-_ORDINALS = (("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("0", "1"), ("x", "y"))
-
-
-def _ends(words: Iterable[str], things: Sequence[str]) -> tuple[str, ...]:
-    return tuple(name for word in words for thing in things for name in (word + thing, thing + word))
-
-
-# For each role, its usual names as `key` spells them, in order of preference.
-ROLES = {
-    "source": _ends(_FROM, ("", *_THINGS)),
-    "target": _ends(_TO + _ALSO_TO, ("", *_THINGS)),
-    "layer": (
-        *("layer", "layername", "layerlabel", "layerid", "layers", "relation", "relationship", "relationtype"),
-        *("relationshiptype", "edgetype", "etype", "linktype", "tietype", "interactiontype", "type", "interaction"),
-        *("rel", "predicate", "kind", "network", "channel", "networkxkey"),
-    ),
-    "weight": (
-        "weight",
-        "weights",
-        "edgeweight",
-        "w",
-        "value",
-        "strength",
-        "count",
-        "frequency",
-        "sign",
-        "score",
-        "combinedscore",
-        "similarity",
-        "correlation",
-    ),
-    "source_layer": (*_ends(_FROM[:3], ["layer"]), "layer1", "layera", "layeri"),
-    "target_layer": (*_ends(_TO[:3], ["layer"]), "layer2", "layerb", "layerj"),
-    "directed": ("directed", "isdirected", "dir"),
-}
-_PAIRS = [(thing + one, thing + other) for thing in _THINGS for one, other in _ORDINALS]
-_PAIRS += [("u", "v"), ("i", "j"), ("v1", "v2")]
-
-DIRECTIONS = dict.fromkeys(["directed", "true", "1", "yes"], True)
-DIRECTIONS |= dict.fromkeys(["undirected", "mutual", "false", "0", "no"], False)
-
-# The orders in which columns come without a header.
-_Order = tuple[str, ...]
-_COMUNE = ("layer", "source", "target", "weight")
-EXTENDED = ("source", "source_layer", "target", "target_layer", "weight")
-_ORDERS: tuple[_Order, ...] = (
-    ("source", "target"),
-    ("source", "target", "weight"),
-    ("source", "target", "layer"),
-    ("layer", "source", "target"),
-    ("source", "layer", "target"),
-    _COMUNE,
-    ("source", "target", "layer", "weight"),
-    ("source", "target", "weight", "layer"),
-    ("source", "layer", "target", "weight"),
-    EXTENDED[:4],
-    EXTENDED,
-    ("source_layer", "source", "target_layer", "target", "weight"),
+from gcfm.io.tables.column_names import (
+    DIRECTIONS,
+    ROLES,
+    are_two_kinds,
+    end_pairs,
+    find_weight,
+    is_distance,
+    is_edge_header,
+    is_time,
+    is_unknown,
+    named_ends,
+    undecorated,
 )
+from gcfm.io.tables.column_orders import COMUNE, EXTENDED, fitting_orders, overlap
+from gcfm.io.tables.first_row import starts_with_header, without_false_edge
+from gcfm.io.tables.input_table import InputTable, NoEdgeTableError
+from gcfm.io.times import are_dates, are_times, are_years
+
 _SKIP = ("", "_", "-")
-_ABOUT_EDGE = re.compile(r"(?i)^(id|index|t|time|timestamp|timeset|date|year|month|day|week|hour|start|end|label)$")
+_ABOUT_EDGE = ("id", "index", "end", "label")
 _NOT_ZERO = re.compile(r"[^1-9eE]*[1-9]|[tT]")
 
 
-class NoEdgeTableError(InputError):
-    """A table does not show which of its columns hold edges."""
-
-
 class ColumnRoles(NamedTuple):
-    """The position of each role's column, and of the columns that hold the weights of one layer each."""
+    """The position of each role's column, and of the columns that hold the weights of one layer each.
+
+    `titles` has the name of each column, as far as the header or the user gives one.
+    """
 
     roles: dict[str, int]
     wide: dict[str, int]
+    titles: Sequence[str] = ()
 
-
-def is_edge_header(names: Sequence[str], options: ReadOptions) -> bool:
-    if options.columns or len(names) < 2:
-        return False
-    source, target = _find_ends(names)
-    if options.source or options.target:
-        source = find_named(names, options.source) if options.source else source
-        target = find_named(names, options.target) if options.target else target
-        return source is not None and target is not None
-    # Numbered names such as node1 and node2 may as well be those of nodes. That takes the whole table to tell.
-    return source is not None and target is not None and key(names[source]) in ROLES["source"]
+    def title(self, role: str) -> str:
+        return self.titles[self.roles[role]] if self.titles and role in self.roles else ""
 
 
 def find_roles(table: InputTable, options: ReadOptions) -> tuple[InputTable, ColumnRoles]:
     """The table with its header settled, and the roles of its columns."""
+    if table.header is None and table.n_rows and table.from_text and options.format != "konect":
+        table = without_false_edge(table, options)
     if options.columns:
-        return _as_told(table, options.columns)
+        return _as_told(table, options.columns, options)
     if table.header is None and table.n_rows and options.format in ("comune", "extended"):
-        order = _COMUNE if options.format == "comune" else EXTENDED
-        return _as_told(table, order[:-1] if table.width == len(order) - 1 else order)
-    if table.header is None and table.n_rows and _starts_with_header(table, options):
+        order = COMUNE if options.format == "comune" else EXTENDED
+        return _as_told(table, order[:-1] if table.width == len(order) - 1 else order, ReadOptions())
+    if table.header is None and table.n_rows and starts_with_header(table, options):
         table = table.with_header().tidied()
     return table, _by_contents(table, options) if table.header is None else _by_header(table, table.header, options)
 
 
-def _find_ends(names: Sequence[str]) -> tuple[int | None, int | None]:
-    """The positions of the source and the target."""
-    ends = find(names, ROLES["source"]), find(names, ROLES["target"])
-    keys = [key(name) for name in names]
-    # Start and end are as often times as nodes, so a numbered pair goes before them.
-    if None in ends or "start" in keys or "subject" in keys:
-        for one, other in _PAIRS:
-            if one in keys and other in keys and not {"source", "from"} & set(keys):
-                return keys.index(one), keys.index(other)
-        if twice := next((name for name in _THINGS if keys.count(name) == 2), None):  # as in layerID nodeID nodeID
-            return keys.index(twice), keys.index(twice, keys.index(twice) + 1)
-    return ends
-
-
-def _as_told(table: InputTable, names: Sequence[str]) -> tuple[InputTable, ColumnRoles]:
+def _as_told(table: InputTable, names: Sequence[str], options: ReadOptions) -> tuple[InputTable, ColumnRoles]:
     """Names that are no roles are those of layers, as in ``source,target,work,home``, unless a role settles that."""
     if len(names) != table.width:
         raise table.fault(0, f"found {table.width} columns; expected {len(names)}: {','.join(names)}")
     told = [name for name in names if name not in _SKIP]
     roles = {name: at for at, name in enumerate(names) if name in ROLES}
-    if len(set(told)) < len(told) or not {"source", "target"} <= set(told):
+    roles |= {role: _named(table, names, name) for role, name in options.named_among(names).items()}
+    if len(set(told)) == len(told) and not {"source", "target"} & set(roles):  # such as user,item,rating
+        table = table.with_header() if table.n_rows and [*map(key, table.row(0))] == [*map(key, names)] else table
+        return table, _by_header(table, ["" if name in _SKIP else name for name in names], options)
+    if len(set(told)) < len(told) or not {"source", "target"} <= set(roles):
         raise InputError(f"the columns are given as {','.join(names)}; expected source, target and no name twice")
-    others = {name: at for at, name in enumerate(names) if name not in ROLES and name not in _SKIP}
-    layout = ColumnRoles(roles, others if len(roles) == 2 else {})
+    others = {name: at for at, name in enumerate(names) if at not in roles.values() and name not in _SKIP}
+    for role, means_it in ("time", is_time), ("weight", is_distance):
+        if role not in roles and len(found := list(filter(means_it, others))) == 1:
+            roles[role] = others.pop(found[0])
+    layout = ColumnRoles(roles, others if len(roles) == 2 else {}, names)
     if table.header is None and table.n_rows:
         first = table.row(0)
-        numeric = [*layout.wide.values(), *([layout.roles["weight"]] if "weight" in layout.roles else [])]
+        numeric = [*layout.wide.values(), *(roles[role] for role in ("weight", "time") if role in roles)]
         named = is_edge_header(first, ReadOptions()) or all(key(a) == key(b) for a, b in zip(first, names, strict=True))
-        if named or (numeric and not any(is_number(first[at]) or not first[at] for at in numeric)):
+        if named or (
+            numeric and not any(is_number(x) or not x or x[0].isdecimal() for x in (first[at] for at in numeric))
+        ):
             table.notes.append(f"read as a header: {listed(first)}")
             table = table.with_header().tidied()
     _note_ignored(table, [name if name in others else f"column {at + 1}" for at, name in enumerate(names)], layout)
     return table, layout
 
 
-def _starts_with_header(table: InputTable, options: ReadOptions) -> bool:
-    """Whether a first row without the usual names is a header. It is an edge if it resembles the other rows."""
-    first = table.row(0)
-    if not table.from_text or options.known & set(first[:2]):
-        return False
-    if any(find_named(first, name) is not None and not is_number(name) for name in options.named.values()):
-        return True
-    if not first[0] and all(first[1:]) and any(table.sample(0)):  # the heading of pandas' index
-        return True
-    if any(map(is_number, first)):
-        return False
-    rest = table.with_header()
-    if table.width > len(EXTENDED) or any(rest.looks_numeric(at, 1) for at in range(table.width)):
-        return True
-    for at in range(table.width):
-        if any(text and rest.column(at).values.index(text).as_py() >= 0 for text in first):
-            return False
-    if None not in _find_ends(first) or any(key(name) in names for name in first for names in ROLES.values()):
-        return True
-    shapes = {re.sub(r"\d+", "0", text) for at in range(table.width) for text in rest.sample(at) if text}
-    if not rest.n_rows or any(re.sub(r"\d+", "0", text) in shapes or len(text) == 1 for text in first):
-        return False
-    raise table.fault(
-        0,
-        f"cannot tell whether {listed(first)!r} is a header or an edge; if it is a header, name the columns with "
-        "--source and --target, and if not, give their order, as in --columns source,target",
-        NoEdgeTableError,
-    )
-
-
 def _by_header(table: InputTable, header: list[str], options: ReadOptions) -> ColumnRoles:
-    found = {role: _named(table, header, name) for role, name in options.named.items()}
+    found = {role: _named(table, header, name) for role, name in options.named_among(header).items()}
     wide = {name: find_named(header, name) for name in options.layers or ()}
     layers = {name: at for name, at in wide.items() if at is not None} if None not in wide.values() else {}
+    taken = [*found.values(), *layers.values()]
+    named = options.source or options.target
+    ends = named_ends(header, options) if named else _ends(table, header, taken, options)
+    for role, at in zip(("source", "target"), ends, strict=True):
+        if role not in found and (at is None or at in taken):
+            message = f"no {role} column in the header {listed(header)!r}; expected one named {role}, or --{role} NAME"
+            if ends == (None, None) and not header[0]:
+                message += f"; nor is this a square matrix, with {table.n_rows:,} rows and {table.width - 1:,} columns"
+            raise table.fault(
+                -1, message + "; --two-mode reads two kinds of node" * (ends == (None, None)), NoEdgeTableError
+            )
+    found = {role: at for role, at in zip(("source", "target"), ends, strict=True) if at is not None} | found
+    return _other_roles(table, ColumnRoles(found, layers, header), options)
+
+
+def attribute_roles(table: InputTable, options: ReadOptions) -> ColumnRoles:
+    """For a table of the attributes of edges whose ends are known."""
+    header = table.header or []
+    found = {role: _named(table, header, name) for role, name in options.named_among(header).items()}
+    return _other_roles(table, ColumnRoles(found, {}, header), options)
+
+
+def _other_roles(table: InputTable, layout: ColumnRoles, options: ReadOptions) -> ColumnRoles:
+    """Add the roles that the user has not named, and say what was read."""
+    found, layers, header = layout
+    names = undecorated(header)
 
     def taken() -> list[int]:
         return [*found.values(), *layers.values()]
 
-    for role, at in zip(("source", "target"), _find_ends(header), strict=True):
-        if role not in found and at is not None and at not in taken():
-            found[role] = at
-    if not {"source", "target"} & set(found):
-        found |= _leading_pair(table, header, taken())
-    for role in "source", "target":
-        if role not in found:
-            message = f"no {role} column in the header {listed(header)!r}; expected one named {role}, or --{role} NAME"
-            if not found and not header[0]:
-                message += f"; nor is this a square matrix, with {table.n_rows:,} rows and {table.width - 1:,} columns"
-            raise table.fault(-1, message, NoEdgeTableError)
+    def pair(part: str) -> dict[str, int]:
+        ends = {role: find(names, ROLES[role], taken()) for role in (f"source_{part}", f"target_{part}")}
+        return {} if None in ends.values() else {role: at for role, at in ends.items() if at is not None}
 
     for at in set(range(table.width)) - set(taken()):
-        if key(header[at]) in ("type", *ROLES["directed"]) and _states_direction(table, at, key(header[at])):
+        if key(names[at]) in ("type", *ROLES["directed"]) and _states_direction(table, at, key(names[at])):
             found["directed"] = at
+    if (kinds := pair("kind")) and options.two_mode is not False and _are_kinds(table, names, *kinds.values()):
+        found |= kinds
+    times = [] if "time" in found else _times(table, names, taken())
     if not layers:
-        pair = [find(header, ROLES[role], taken()) for role in ("source_layer", "target_layer")]
-        if "layer" not in found and pair[0] is not None and pair[1] is not None and _are_layers(table, header, pair):
-            found |= {"source_layer": pair[0], "target_layer": pair[1]}
-        elif "layer" not in found and (at := find(header, ROLES["layer"], taken())) is not None:
-            found["layer"] = at
-        at = find(header, ROLES["weight"], taken())
-        weighs = at is not None and (key(header[at]) == "weight" or table.looks_numeric(at))
-        if at is not None and options.weight is False:  # its zeros are still no edges
-            weighs = table.looks_numeric(at, 1) and all(table.sample(at))
-        if at is not None and weighs and not options.weight:
-            found["weight"] = at
-        if len(found.keys() - {"directed"}) == 2:
-            layers = _one_column_per_layer(table, header, taken(), options.weight is None and not options.one_layer)
+        if "layer" not in found and (ends := pair("layer")) and _are_layers(table, names, list(ends.values())):
+            found |= ends
+        elif "layer" not in found and (layer := find(names, ROLES["layer"], taken())) is not None:
+            found["layer"] = layer
+        weights = [at for at in find_weight(header, options, taken()) if _weighs(table, at, names[at], options)]
+        weights = [at for at in weights if key(names[at]) in ROLES["weight"] or at not in times]
+        if "source" in found and len(found.keys() - {"directed", "time", *kinds}) == 2:
+            usual = any(key(names[at]) in ROLES["weight"] for at in weights)
+            strict = options.weight is None and not options.one_layer and not weights
+            layers |= {} if usual else _one_column_per_layer(table, header, taken() + times, strict)
+        if weights and not layers:
+            found.setdefault("weight", weights[0])
+    if times := [at for at in times if at not in taken()]:
+        if len(times) > 1 and options.window is not None:
+            raise table.fault(-1, f"the time may be in {listed(header[at] for at in times)}; name one with --time")
+        found["time"] = times[0]
 
     keys = [key(name) for name in header]
     for role, at in found.items():
@@ -225,30 +161,75 @@ def _by_header(table: InputTable, header: list[str], options: ReadOptions) -> Co
         if any(role not in options.named or header[other] == header[at] for other in same):
             raise table.fault(-1, f"there are two columns named {header[at]!r}")
     if len(set(found.values())) < len(found):
-        raise table.fault(-1, "one column is given two meanings; source, target, layer and weight must all differ")
-    plain = {"source", "target", "from", "to", "layer", "weight", "directed"}
-    unusual = [f"{header[at]} as the {role}" for role, at in found.items() if key(header[at]) not in plain]
-    if unusual and not options.named:
-        table.notes.append(f"columns read: {', '.join(unusual).replace('_layer', ' layer')}")
-    layout = ColumnRoles(found, layers)
-    _note_ignored(table, header, layout, options.one_layer)
+        raise table.fault(-1, "one column is given two meanings; source, target, layer, weight and time must differ")
+    guessed = {role: at for role, at in found.items() if role not in options.named_among(header) and role != "time"}
+    unusual = [
+        f"{header[at]} as the {role.replace('_', ' ')}"
+        for role, at in guessed.items()
+        if keys[at] not in (key(role), "from", "to", "edge" + role)
+    ]
+    table.notes += [f"columns read: {', '.join(unusual)}"] * bool(unusual)
+    _note_ignored(table, header, layout, options.one_layer or options.window is not None)
     return layout
 
 
-def _named(table: InputTable, header: list[str], name: str) -> int:
-    if (at := find_named(header, name)) is None:
-        raise table.fault(-1, f"there is no column {name!r}; the columns are {listed(header)}", NoEdgeTableError)
+def _named(table: InputTable, header: Sequence[str], name: str) -> int:
+    if (at := find_named(header, name)) is None and (at := find_named(undecorated(header), name)) is None:
+        there = listed(header) or "none"
+        raise table.fault(-1, f"there is no column {name!r}; the columns are {there}", NoEdgeTableError)
     return at
 
 
-def _leading_pair(table: InputTable, header: list[str], taken: list[int]) -> dict[str, int]:
-    """Under unknown names, the first two columns are the ends of edges if they have names in common."""
-    known = {name for names in ROLES.values() for name in names}
-    free = [at for at, name in enumerate(header) if name and at not in taken and key(name) not in known]
-    if len(free) < 2 or not _overlap(set(table.sample(free[0])), set(table.sample(free[1]))):
-        return {}
-    numbers = table.looks_numeric(free[0]) and len(free) > 2  # any two columns of numbers have some in common
-    return {} if numbers else {"source": free[0], "target": free[1]}
+def _ends(table: InputTable, header: list[str], taken: list[int], options: ReadOptions) -> Sequence[int | None]:
+    """The first pair of names that the contents bear out, or else the first two columns with other names."""
+    names = undecorated(header)
+    free = [at for at, name in enumerate(names) if at not in taken and (is_unknown(name) or key(name) == "target")]
+    leading = free[:2] if len(free) > 1 and _may_be_ends(table, names, free, options) else None
+    pairs = [pair for pair in end_pairs(header) if not set(pair) & set(taken)]
+    for source, target in pairs:
+        one, other = set(table.sample(source)), set(table.sample(target))
+        # In drug,target,source the last column says where a row is from.
+        provenance = leading and leading[1] == target < source and not one & other
+        if not (provenance or (key(names[source]) != "source" and (are_dates(one) or are_years(one)))):
+            return source, target
+    lone = [find(names, ROLES[role], taken) for role in ("source", "target")]
+    return leading or (pairs[0] if pairs else lone)
+
+
+def _may_be_ends(table: InputTable, names: list[str], free: list[int], options: ReadOptions) -> bool:
+    """Whether the first two columns with unknown names have nodes in common, or are two kinds of node."""
+    if options.two_mode is not None or are_two_kinds(names[free[0]], names[free[1]]):
+        return True
+    if table.looks_numeric(free[0]) and table.looks_numeric(free[1]) and len(free) > 2:
+        return False  # any of the columns could be the ends
+    one, other = (table.column(at) for at in free[:2])
+    recur = max(len(one.values), len(other.values)) < table.n_rows  # unlike the keys of a node table
+    measured = any("." in text and is_number(text) for text in other.texts()[:100])
+    return bool(overlap(set(one.texts()), set(other.texts())) or (recur and not measured))
+
+
+def _times(table: InputTable, names: list[str], taken: list[int]) -> list[int]:
+    """The columns of times: those with the name of one, or else those that hold dates, years or Unix times."""
+    free = [at for at in range(min(table.width, 100)) if at not in taken]
+    if named := [at for at in free if is_time(names[at])]:
+        return named
+    samples = {at: table.sample(at, 200) for at in free if key(names[at]) not in ROLES["weight"] + ROLES["layer"]}
+    return [at for at, texts in samples.items() if are_times(texts) or are_years(texts)]
+
+
+def _weighs(table: InputTable, at: int, name: str, options: ReadOptions) -> bool:
+    """The less usual its name, the more a column must look like weights. Without weights, zeros are still no edges."""
+    if options.weight is False or not (key(name) in ROLES["weight"] or is_distance(name)):
+        return bool(table.n_rows) and all(map(is_number, set(table.sample(at))))
+    return key(name) == "weight" or table.looks_numeric(at)
+
+
+def _are_kinds(table: InputTable, names: list[str], source: int, target: int) -> bool:
+    """Whether two columns give the ends two kinds. Under the vaguer name type, each row must have both."""
+    one, other = table.sample(source), table.sample(target)
+    if "kind" in key(names[source]):
+        return len({*table.column(source).texts(), *table.column(target).texts()} - {UNKNOWN_KIND}) == 2
+    return len({*one, *other}) == 2 and all(map(str.__ne__, one, other))
 
 
 def _states_direction(table: InputTable, at: int, name: str) -> bool:
@@ -257,21 +238,20 @@ def _states_direction(table: InputTable, at: int, name: str) -> bool:
     return bool(table.n_rows) and {text.lower() for text in table.sample(at)} <= allowed
 
 
-def _are_layers(table: InputTable, header: list[str], pair: Sequence[int | None]) -> bool:
+def _are_layers(table: InputTable, header: list[str], at: Sequence[int]) -> bool:
     """Columns named layer1 and layer2 may name the layers of an edge's ends, or hold its weight in two layers."""
-    at = [position for position in pair if position is not None]
     if key(header[at[0]]) not in ("layer1", "layera") or not table.looks_numeric(at[0]):
         return True
     numbered = all(text.isdecimal() and text != "0" for position in at for text in table.sample(position))
     return abs(at[0] - at[1]) > 1 or (numbered and "layer3" not in map(key, header))
 
 
-def _one_column_per_layer(table: InputTable, header: list[str], taken: list[int], strict: bool) -> dict[str, int]:
+def _one_column_per_layer(table: InputTable, header: Sequence[str], taken: list[int], strict: bool) -> dict[str, int]:
     """Columns of numbers are layers if each is zero somewhere, and in no row are they all zero.
 
     Other columns of numbers may be layers, weights or neither. If `strict`, two of them are an error.
     """
-    free = [at for at, name in enumerate(header) if name and at not in taken and not _ABOUT_EDGE.search(name)]
+    free = [at for at, name in enumerate(header) if name and at not in taken and key(name) not in _ABOUT_EDGE]
     others = [at for at in free if table.looks_numeric(at) or not any(table.sample(at))]
     if len(others) < 2 or not table.n_rows:
         return {}
@@ -294,6 +274,10 @@ def _note_ignored(table: InputTable, names: Sequence[str], layout: ColumnRoles, 
     if ignored:
         has_layers = one_layer or layout.wide or {"layer", "source_layer"} & layout.roles.keys()
         hint = "" if has_layers else " (all rows are one layer; --layer or --layers names the columns of layers)"
+        if not (layout.wide or "weight" in layout.roles) and any(
+            table.looks_numeric(at, 1) for at in ignored[:20] if names[at]
+        ):
+            hint = hint.replace("layers)", "layers, and --weight that of weights)")
         table.notes.append(f"columns ignored: {listed(names[at] or f'column {at + 1}' for at in ignored)}{hint}")
 
 
@@ -303,76 +287,27 @@ def _by_contents(table: InputTable, options: ReadOptions) -> ColumnRoles:
             wanted = listed(options.named.values())
             raise table.fault(0, f"found no header with {wanted}; columns without one have the numbers 1, 2 and so on")
         ends = replace(options, source=options.source or "1", target=options.target or "2")
+        if options.time and not (options.source or options.target):  # The ends are the first two of the others.
+            source, target, *_ = [str(at) for at in range(1, 9) if str(at) not in options.named.values()]
+            ends = replace(options, source=source, target=target)
         return _by_header(table, [str(at + 1) for at in range(table.width)], ends)
     filled = [at for at in range(min(table.width, 1000)) if any(table.sample(at))]
-    values = [set(table.sample(at)) - {""} for at in filled]
-    if len(filled) > 3 and values[0] == {"E"}:  # MultiTensor marks each edge so
+    if len(filled) > 3 and set(table.sample(filled[0])) == {"E"}:  # MultiTensor marks each edge so
         table.notes.append("no header; read as E, source, target, and then the weight in each layer")
         return ColumnRoles(
             {"source": filled[1], "target": filled[2]}, {str(n): at for n, at in enumerate(filled[3:], 1)}
         )
+    if len(filled) < 2:
+        raise table.fault(0, "found one column; expected a network", NoEdgeTableError)
 
-    orders = [order for order in _ORDERS if len(order) == len(filled)]
-    if len(orders) > 1:
-        orders = _plausible(table, orders, values, options.one_layer)
-    if len(orders) != 1:
-        choices = " or ".join(f"--columns {','.join(order)}" for order in orders[:3])
-        advice = f"give their order, such as {choices or '--columns source,target,layer,weight (_ skips a column)'}"
+    orders, certain = fitting_orders(table, filled[:20], options)
+    roles = [dict(zip(filled, order, strict=False)) for order in orders]
+    if not certain:
+        choices = (f"--columns {','.join(x.get(at, '_') for at in range(min(table.width, 20)))}" for x in roles[:5])
+        advice = f"give their order, such as {' or '.join(choices)} (_ skips a column)"
+        advice += ", or --two-mode if this is a matrix with two kinds of node" * (len(filled) > len(EXTENDED))
         found = f"found {len(filled)} columns with no header, and cannot tell what they mean; {advice}"
-        raise table.fault(0, found if len(filled) > 1 else "found one column; expected a network", NoEdgeTableError)
+        raise table.fault(0, found, NoEdgeTableError)
     if len(filled) > 2:
         table.notes.append(f"no header; columns read as {','.join(orders[0])} (--columns gives another order)")
-    return ColumnRoles(dict(zip(orders[0], filled, strict=True)), {})
-
-
-def _plausible(table: InputTable, orders: list[_Order], values: list[set[str]], one_layer: bool) -> list[_Order]:
-    """The orders of columns that the contents leave open."""
-    numeric = [all(map(is_number, column)) for column in values]
-    # One slip in a column of weights must get its own error, and not turn the weights into layers.
-    weights = [2 * sum(map(is_number, column)) >= len(column) for column in values]
-    fractions = [w and not all(x.isdecimal() for x in v if is_number(x)) for w, v in zip(weights, values, strict=True)]
-
-    def fits(order: _Order) -> bool:
-        at = {role: position for position, role in enumerate(order)}
-        if "weight" in at and not weights[at["weight"]]:
-            return False
-        if any(fractions[at[role]] for role in ("layer", "source_layer", "target_layer") if role in at):
-            return False
-        if "source_layer" in at:
-            ends, layers = ([values[at[end + part]] for end in ("source", "target")] for part in ("", "_layer"))
-            few = len(set.union(*layers)) < len(set.union(*ends))
-            few &= not numeric[at["source_layer"]] or max(map(len, layers)) <= min(map(len, ends))
-            return few and bool(_overlap(*layers))
-        return True
-
-    def evidence(order: _Order) -> tuple[bool, float]:
-        """The two ends are alike, and share their names. Numbers are shared by chance, so they count for less."""
-        source, target = order.index("source"), order.index("target")
-        if numeric[source] and numeric[target]:
-            return fractions[source] == fractions[target], 0.0
-        return numeric[source] == numeric[target], _overlap(values[source], values[target])
-
-    fitting = [order for order in orders if fits(order)]
-    best = max(map(evidence, fitting), default=None)
-    fitting = [order for order in fitting if evidence(order) == best]
-    if len(values) == 3 and len(fitting) > 1:
-        return _three_columns(table, fitting, values, one_layer)
-    return fitting
-
-
-def _three_columns(table: InputTable, fitting: list[_Order], values: list[set[str]], one_layer: bool) -> list[_Order]:
-    """By convention the ends come first, and a number after them is a weight, unless the contents cast doubt on it."""
-    if one_layer or "weight" not in fitting[0]:
-        return fitting[:1]
-    doubts = [order for order in fitting[1:] if order[0] == "layer" and 4 * len(values[0]) <= len(values[2])]
-    if (typed := ("source", "target", "layer")) in fitting and len(values[2]) > 1:
-        source, target, third = (table.column(at).index.astype(np.int64) for at in range(3))
-        pair = source << 32 | target
-        order = np.argsort(pair)
-        if ((np.diff(pair[order]) == 0) & (np.diff(third[order]) != 0)).any():  # a pair stands with two values
-            doubts.append(typed)
-    return fitting[:1] + doubts
-
-
-def _overlap(one: set[str], other: set[str]) -> float:
-    return len(one & other) / max(len(one | other), 1)
+    return ColumnRoles({role: at for at, role in roles[0].items()}, {})

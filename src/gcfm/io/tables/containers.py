@@ -1,7 +1,7 @@
 """Opening a table, whatever holds it: a file, a pandas or Polars frame, an Arrow table or a dict of columns."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -42,6 +42,9 @@ def frame_table(frame: Any, label: str = "the data frame", name: str = "0") -> I
         named += list(frame.items())
     elif isinstance(frame, Mapping):
         named = list(frame.items())
+        for title, column in named:
+            if isinstance(column, str | Mapping) or not isinstance(column, Sized) or getattr(column, "ndim", 1) != 1:
+                raise InputError(f"{label}: expected a column of values for {title!r}, not {type(column).__name__}")
     else:
         frame = frame.collect() if hasattr(frame, "collect") else frame
         table = frame.to_arrow() if hasattr(frame, "to_arrow") else pa.table(frame)
@@ -79,6 +82,11 @@ def write_parquet(table: ArrowColumns, file: BinaryIO) -> None:
 
 
 def _cells(column: Any) -> pa.ChunkedArray:
+    """Periods and intervals become the text that pandas shows for them."""
+    dtype = getattr(column, "dtype", None)
+    if str(getattr(getattr(dtype, "categories", None), "dtype", dtype)).startswith(("period", "interval")):
+        categories = column.array if hasattr(dtype, "categories") else column.astype("category").array.as_ordered()
+        column = categories.rename_categories(list(map(str, categories.categories)))
     if not isinstance(column, pa.ChunkedArray):
         try:
             column = pa.array(column, from_pandas=True)

@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from gcfm.io.input_file import FileBytes, InputFile, text_lines
 from gcfm.io.names import noted
-from gcfm.io.output_file import ArrowColumns, OutputFile, first_match, spelled, texts
+from gcfm.io.output_file import ArrowColumns, OutputFile, first_match, is_text, spelled, texts
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.tables.cells import is_number
 from gcfm.io.tables.input_table import HEAD, InputTable, IsHeader, text_arrays
@@ -27,8 +27,9 @@ _BLOCK = 1 << 21  # bytes that are parsed at a time
 _LARGE, _MANY_ROWS = 1 << 27, 10_000  # the bytes, and the rows in a block, from which a compiled kernel pays
 _RECURRING = 0.2  # more than first names have in common with surnames
 _OPEN_QUOTE = "is a quotation mark left open?"
-# What a spreadsheet may take for a formula. A sign before a mere number is harmless.
-_FORMULA = r"(?s)^\s*([=@].|[+-].*[^0-9.])"
+# What can act in a spreadsheet: anything after =, and after +, - or @ a call or a link to a cell, a file or a program.
+# It is written with an apostrophe in front. So is the same text after apostrophes, so that reading can take one off.
+_FORMULA = r"(?s)^('*[ \t\r\n]*(?:=|[+@-].*(?:[\pL_][\pL\pN_.]*[ \t\r\n]*\(|![\pL\pN$']|\||://)))"
 
 
 class TableShape(NamedTuple):
@@ -54,7 +55,12 @@ def find_shape(rows: Sequence[Sequence[str]], is_header: IsHeader, spaces: bool 
     near = [at for at in range(max(first - HEAD // 2, 0), min(first + HEAD // 2, len(rows))) if any(rows[at])]
     marked = [(at, [rows[at][0].lstrip("#%/ "), *rows[at][1:]]) for at in near]
     headers = [(at, row[1:] if spaces and not row[0] and rows[at][0] else row) for at, row in marked]
-    headers = [(at, row) for at, row in headers if is_header(row) and (at < first or at in body)]
+    hashed = {at for at in near if rows[at][0].startswith("#")}
+    headers = [
+        (at, row)
+        for at, row in headers
+        if row and (at < first or at in body) and is_header(["#" * (at in hashed) + row[0], *row[1:]])
+    ]
     for at, header in sorted(headers, key=lambda found: (len(found[1]) != width, found[0] not in body)):
         below = [rows[other] for other in body if other > at]
         if _has_row_names(header, below):
@@ -72,7 +78,11 @@ def find_shape(rows: Sequence[Sequence[str]], is_header: IsHeader, spaces: bool 
 
 def read_delimited(file: InputFile, options: ReadOptions, is_header: IsHeader) -> InputTable:
     head = _head(file)
-    shapes = {d: find_shape([_fields(line, d) for line in head], is_header, d == " ") for d in _delimiters(head)}
+    plain_tabs = options.format in ("biogrid", "mitab") and any("\t" in line for line in head)
+    if plain_tabs:  # Their quotation marks are part of the text.
+        shapes = {"\t": find_shape([line.split("\t") for line in head], is_header)}
+    else:
+        shapes = {d: find_shape([_fields(line, d) for line in head], is_header, d == " ") for d in _delimiters(head)}
     delimiter = max(shapes, key=lambda d: (len(shapes[d].header or "") > 1, shapes[d].support))
     notes = list(file.notes)
     if delimiter == "\t" and " " in shapes and _spaces_separate_too(head, shapes["\t"], shapes[" "]):
@@ -81,15 +91,18 @@ def read_delimited(file: InputFile, options: ReadOptions, is_header: IsHeader) -
     shape = shapes[delimiter]
     if not shape.width:
         raise file.fault(None, "found only comments and empty lines; expected a table")
-    text = _DelimitedText(file, _single_spaces(file.utf8) if delimiter == " " else file.utf8, delimiter, shape)
+    data = _single_spaces(file.utf8) if delimiter == " " else file.utf8
+    text = _DelimitedText(file, data, delimiter, shape, quotes=not plain_tabs)
     cells, n_comments = text.parse()
+    header = shape.header
+    if data.find(b"'") >= 0 and re.search(rb"'\s*[=+@-]", data):
+        cells = [pa.chunked_array([_unguarded(chunk) for chunk in column.chunks], column.type) for column in cells]
+        header = header and _unguarded(pa.array(header)).to_pylist()
 
     above = head[: shape.start - bool(shape.header)]
     n_above = sum(any(_fields(line, delimiter)) for line in above)
     notes += noted("comment and title lines passed over", n_above + n_comments)
-    return InputTable(
-        file.label, file.stem, shape.header, cells, text.place, True, options.decimal, delimiter == ";", notes
-    )
+    return InputTable(file.label, file.stem, header, cells, text.place, True, options.decimal, delimiter == ";", notes)
 
 
 @dataclass(frozen=True)
@@ -98,12 +111,13 @@ class _DelimitedText:
     data: FileBytes
     delimiter: str
     shape: TableShape
+    quotes: bool
 
     def parse(self) -> tuple[list[pa.ChunkedArray], int]:
         """The columns, and the number of comment lines among the rows."""
         above = re.match(rb"(?:[^\r\n]*(?:\r\n|\r|\n|$)){%d}" % self.shape.start, self.data)
         body = pa.py_buffer(self.data)[above.end() if above else 0 :]
-        quoted, comments = self.data.find(b'"') >= 0, []
+        quoted, comments = self.quotes and self.data.find(b'"') >= 0, []
 
         def on_odd_row(row: pyarrow.csv.InvalidRow) -> str:
             fields = _fields(row.text, self.delimiter)
@@ -118,7 +132,10 @@ class _DelimitedText:
                 body if body.size else pa.py_buffer(b"\n"),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK),
                 pyarrow.csv.ParseOptions(
-                    delimiter=self.delimiter, newlines_in_values=quoted, invalid_row_handler=on_odd_row
+                    delimiter=self.delimiter,
+                    quote_char=self.quotes and '"',
+                    newlines_in_values=quoted,
+                    invalid_row_handler=on_odd_row,
                 ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
             )
@@ -168,7 +185,10 @@ class _DelimitedText:
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         """The rows that `parse` gives, each with the line that it starts on."""
         width, line = self.shape.width, self.shape.start + 1
-        reader = csv.reader(islice(text_lines(self.data), self.shape.start, None), delimiter=self.delimiter)
+        lines = islice(text_lines(self.data), self.shape.start, None)
+        reader = csv.reader(
+            lines, delimiter=self.delimiter, quoting=csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
+        )
         try:
             for fields in reader:
                 spans_lines = self.shape.start + reader.line_num > line
@@ -294,17 +314,36 @@ def _single_spaces(data: FileBytes) -> FileBytes:
     return text.strip(b" ")
 
 
+def _unguarded(cells: pa.Array) -> pa.Array:
+    """Text without the apostrophe that kept a spreadsheet from running it."""
+    if is_text(cells):
+        return pa.DictionaryArray.from_arrays(cells.indices, _unguarded(cells.dictionary))
+    return pc.replace_substring_regex(cells, _FORMULA.replace("^", "^'", 1), r"\1")
+
+
+def _guarded(values: pa.Array) -> pa.Array:
+    if not is_text(values):
+        return values
+    return pa.DictionaryArray.from_arrays(
+        values.indices, pc.replace_substring_regex(values.dictionary, _FORMULA, r"'\1")
+    )
+
+
 def write_delimited(table: ArrowColumns, out: OutputFile, delimiter: str) -> None:
-    """UTF-8, quoted as RFC 4180 has it. Text is never altered: a mark that disarmed formulas would rename nodes."""
+    """UTF-8, quoted as RFC 4180 has it. Only text that a spreadsheet would run is altered."""
     # Beside what must be quoted: what readers would trim, take for a comment, or take for another delimiter.
     needs_quotes = re.compile(r'[",;|\t\r\n#]|^[\s%/=+@\ufeff]|\s$|^$').search
 
     def quoted(text: str) -> str:
         return '"' + text.replace('"', '""') + '"' if needs_quotes(text) else text
 
-    if formula := first_match(_FORMULA, [texts(table), *table.values()]):
-        advice = "for spreadsheets, write .xlsx"
-        out.note(f"{formula} is written as it is, and a spreadsheet may run it as a formula; {advice}")
-    out.write_text(delimiter.join(map(quoted, table)))
+    header = texts(table)
+    if formula := first_match(_FORMULA, [header, *table.values()]):
+        out.note(
+            f"text that a spreadsheet would run, such as {formula}, has an apostrophe in front, which gcfm takes off "
+            "when it reads the file; .xlsx and .parquet need none"
+        )
+        header, table = _guarded(header), {name: _guarded(values) for name, values in table.items()}
+    out.write_text(delimiter.join(map(quoted, header.to_pylist())))
     parts = [part for values in table.values() for part in (spelled(values, quoted), delimiter)]
     out.write_lines(*parts[:-1], "\n")

@@ -20,6 +20,10 @@ IsHeader = Callable[[Sequence[str]], bool]
 HEAD = 200  # rows that are looked at to find the header, the delimiter and the meaning of the columns
 
 
+class NoEdgeTableError(InputError):
+    """A table does not show which of its columns hold edges."""
+
+
 @dataclass(frozen=True, eq=False)
 class EncodedColumn:
     """A column as its distinct values, which are text or whole numbers, and each row's position among them.
@@ -93,9 +97,9 @@ class InputTable:
     def row(self, at: int) -> list[str]:
         return [as_text(cells[at].as_py()).strip() for cells in self.cells]
 
-    def sample(self, at: int) -> list[str]:
+    def sample(self, at: int, size: int = 5000) -> list[str]:
         """The text of a column in rows from all over the table."""
-        rows = np.unique(np.linspace(0, self.n_rows - 1, min(self.n_rows, 5000)).astype(np.int64))
+        rows = np.unique(np.linspace(0, self.n_rows - 1, min(self.n_rows, size)).astype(np.int64))
         return [as_text(value).strip() for value in self.cells[at].take(rows).to_pylist()]
 
     def looks_numeric(self, at: int, share: float = 0.5) -> bool:
@@ -105,8 +109,15 @@ class InputTable:
 
     def with_header(self) -> InputTable:
         """The table with its first row as the header."""
-        rest = [cells[1:] for cells in self.cells]
-        return replace(self, header=self.row(0), cells=rest, place=lambda row: self.place(row + 1))
+        return replace(self.without_first_row(), header=self.row(0))
+
+    def without_first_row(self, first_column: int = 0) -> InputTable:
+        rest = [cells[1:] for cells in self.cells[first_column:]]
+        return replace(self, cells=rest, place=lambda row: self.place(row + 1))
+
+    def only(self, rows: NDArray[np.bool_]) -> InputTable:
+        kept, cells = np.flatnonzero(rows), [cells.filter(rows) for cells in self.cells]
+        return replace(self, cells=cells, place=lambda row: self.place(int(kept[row]) if row >= 0 else row))
 
     def tidied(self) -> InputTable:
         """The table without empty rows, comments and repeats of the header, which come of joining files end to end."""
@@ -122,11 +133,7 @@ class InputTable:
                 passed |= comments
             self.notes += noted("comment lines and repeated headers passed over", int(passed.sum()))
             out |= passed
-        if not out.any():
-            return self
-        kept = np.flatnonzero(~out)
-        cells = [cells.filter(~out) for cells in self.cells]
-        return replace(self, cells=cells, place=lambda row: self.place(int(kept[row]) if row >= 0 else row))
+        return self.only(~out) if out.any() else self
 
     def _rows_like(self, texts: Sequence[str]) -> NDArray[np.bool_]:
         same = self.column(0).where(pc.equal(self.column(0).values, texts[0]))
@@ -151,8 +158,11 @@ class InputTable:
             raise self.fault(row, f"the {role} is empty; expected a name")
         return column
 
-    def numbers(self, at: int, role: str, gaps: bool = False) -> NDArray:
-        """A column of finite numbers. With `gaps`, NaN stands for a cell that is empty or says so."""
+    def numbers(self, at: int, role: str, gaps: bool = False, loops: NDArray[np.bool_] | None = None) -> NDArray:
+        """A column of finite numbers. With `gaps`, NaN stands for a cell that is empty or says so.
+
+        The rows that are `loops` may hold anything, as a correlation's diagonal does after Fisher's transformation.
+        """
         if (found := self._plain_numbers(at)) is not None:
             return found
         column = self.column(at)
@@ -164,8 +174,8 @@ class InputTable:
             message = f"the {role} {error.args[0]!r} is ambiguous; give the decimal mark with --decimal"
             raise self.fault(row, message) from None
         bad = np.isnan(found) & [not gaps or text.lower() not in GAPS for text in texts] if texts else np.zeros(0, bool)
-        if bad.any():
-            row = int(bad[column.index].argmax())
+        if bad.any() and (bad := bad[column.index] & (True if loops is None else ~loops)).any():
+            row = int(bad.argmax())
             raise self.fault(row, f"the {role} is {texts[column.index[row]][:80]!r}; expected a finite number")
         return found[column.index]
 
@@ -224,6 +234,8 @@ def _as_names(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     if not pa.types.is_floating(cells.type):
         try:
             text = cells.cast(pa.string())
+            if pa.types.is_timestamp(cells.type):  # as it would be typed
+                text = pc.replace_substring_regex(text, r"( 00:00:00)?\.0+$| 00:00:00$", "")
             return text.fill_null("") if text.null_count else text
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
             pass

@@ -1,26 +1,80 @@
-"""Adjacency matrices in tables, with names above, at the side, both or neither."""
+"""Adjacency and incidence matrices in tables, with names above, at the side, both or neither."""
 
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
-from gcfm.io.names import as_text, noted
+from gcfm.io.names import as_text, natural, noted
 from gcfm.io.raw_network import RawNetwork
+from gcfm.io.read_options import ReadOptions
 from gcfm.io.tables.cells import GAPS, is_number
-from gcfm.io.tables.column_roles import EXTENDED
+from gcfm.io.tables.column_names import are_two_kinds, end_pairs, is_time, is_unknown
+from gcfm.io.tables.column_orders import EXTENDED
 from gcfm.io.tables.input_table import InputTable
+from gcfm.io.two_modes import kinds_in_turn
+
+_NONE, _ONE = ("", "0", "0.0", "na", "false"), ("1", "1.0", "true")  # what the cells for no edge and for one hold
 
 
-def read_matrix_table(table: InputTable, certain: bool) -> RawNetwork | None:
-    """The matrix in a table, or None if it holds none. If it is `certain` to hold one, anything else is an error."""
+def read_matrix_table(table: InputTable, options: ReadOptions, square: bool = False) -> RawNetwork | None:
+    """The matrix in a table, or None if it holds none. Unless it must be `square`, it may have two modes."""
+    certain = options.format == "matrix"
+    if not square and (found := _incidence(_without_empty_end(table), options)):
+        return _read(*found, two_mode=True)
     if table.n_rows <= table.width + 1:
         for candidate in table, _without_empty_end(table):
             if found := _frame(candidate, certain):
-                return _read(*found)
+                return _read(*found, two_mode=bool(options.two_mode))
     if certain:
-        raise table.fault(None, f"found {table.n_rows:,} rows of {table.width:,} fields; expected a square matrix")
+        size = f"{table.n_rows:,} rows of {table.width:,} fields"
+        raise table.fault(None, f"found {size}; expected a square matrix, or --two-mode")
     return None
+
+
+def _incidence(table: InputTable, options: ReadOptions) -> tuple[InputTable, list | None, list | None] | None:
+    """As `_frame`, for a matrix whose rows are one kind of node and whose columns are another."""
+    if table.width < 3 or table.n_rows < 3 - bool(table.header):
+        return None
+    if table.header is None and not _is_heading(table):
+        start = int(not table.looks_numeric(0))
+        if options.two_mode and _all_numbers(table, start) and _is_no_list(table, start, options):
+            return table, None, table.column(0).to_list() if start else None
+        return None
+    headed = table if table.header else table.with_header()
+    corner, *top = header = headed.header or []
+    if not (all(top) and _all_numbers(headed, 1)) or len(set(some := headed.sample(0))) < len(some):
+        return None
+    if options.format != "matrix" and _share(headed, 1, (*_NONE, *_ONE)) < 1:
+        # Other numbers could be the ends and weights of edges, or facts about nodes.
+        titled = any(end_pairs(header)) or are_two_kinds(*top[:2]) or are_two_kinds(corner, top[0])
+        titled = titled or 2 * sum(is_unknown(name) or is_time(name) for name in top) <= len(top)
+        sparse = len(top) > 2 and _share(headed, 1, _NONE) > 0.2
+        narrow = headed.looks_numeric(0) and len(top) <= len(EXTENDED) and (top[0] == "0" or not is_number(top[0]))
+        if titled or narrow or not (sparse or options.two_mode or not corner):
+            return None
+    side = headed.filled(0, "row's name").to_list()
+    shared = set(top) & {*map(str, side), *(_as_r_spells(str(name)) for name in side)}
+    counted_apart = len(top) != len(side) and (options.two_mode is False or all(map(is_number, top)))
+    return (headed, top, side) if not shared or options.two_mode or counted_apart else None
+
+
+def _is_heading(table: InputTable) -> bool:
+    """Whether a first row has the columns' names: words, or ids that rise."""
+    corner, *top = table.row(0)
+    rising = top == sorted(set(top), key=natural) and not set(top) <= {*_NONE, *_ONE}
+    return table.from_text and not is_number(corner) and (rising or not _is_cell(top[0]))
+
+
+def _is_no_list(table: InputTable, start: int, options: ReadOptions) -> bool:
+    """Whether a table of numbers without a header cannot be a list of edges."""
+    return options.format == "matrix" or table.width > len(EXTENDED) or _share(table, start, (*_NONE, *_ONE)) == 1
+
+
+def _share(table: InputTable, start: int, texts: tuple[str, ...]) -> float:
+    """The share of the cells that hold one of these texts."""
+    cells = [text.lower() for at in range(start, min(table.width, 50)) for text in table.sample(at, 200)]
+    return sum(map(texts.__contains__, cells)) / len(cells)
 
 
 def _without_empty_end(table: InputTable) -> InputTable:
@@ -47,7 +101,9 @@ def _frame(table: InputTable, certain: bool) -> tuple[InputTable, list | None, l
             if [*map(_as_r_spells, map(str, side))] == top:
                 return headed, None, side
             unknown = next((name for name in top if name not in {*map(str, side)}), top[0])
-            raise headed.fault(-1, f"the column {unknown!r} has no row of its own; expected the same names for both")
+            raise headed.fault(
+                -1, f"the column {unknown!r} has no row of its own; expected the same names for both, or --two-mode"
+            )
     small = width <= len(EXTENDED) and not certain  # could as well be a few edges
     if headed and headed.header and headed.n_rows == width and _all_numbers(headed, 0):
         named = not any(map(is_number, headed.header)) or headed.header == [str(at) for at in range(width)]
@@ -69,7 +125,7 @@ def _as_r_spells(name: str) -> str:
 
 
 def _is_cell(text: str) -> bool:
-    return is_number(text) or text.lower() in GAPS or text == "-"
+    return is_number(text) or text.lower() in GAPS or text.lower() in ("-", "inf", "-inf")
 
 
 def _all_numbers(table: InputTable, start: int) -> bool:
@@ -83,17 +139,23 @@ def _has_empty_diagonal(table: InputTable, start: int) -> bool:
     return all(_is_cell(text) and not set(text) & set("123456789") for text in diagonal)
 
 
-def _read(table: InputTable, top: list | None, side: list | None) -> RawNetwork:
-    nodes = side or top or [str(at + 1) for at in range(table.n_rows)]
-    name, uses = Counter(nodes).most_common(1)[0]
-    if uses > 1:
-        raise table.fault(None, f"the name {name!r} stands for {uses} nodes; expected each name once")
+def _read(table: InputTable, top: list | None, side: list | None, two_mode: bool) -> RawNetwork:
+    n_columns = len(top) if top else table.width - bool(side)
+    numbers = [[str(at + 1) for at in range(n)] for n in (table.n_rows, n_columns)]
+    kinds = [side or numbers[0], top or numbers[1]] if two_mode else [side or top or numbers[0]]
+    for names in kinds:
+        name, uses = Counter(names).most_common(1)[0]
+        if uses > 1:
+            raise table.fault(None, f"the name {name!r} stands for {uses} nodes; expected each name once")
+    nodes = [name for names in kinds for name in names]
     position = {str(node): at for at, node in enumerate(nodes)}
-    targets = [position[name] for name in top] if top and side else range(len(nodes))
+    targets = (
+        range(len(nodes) - n_columns, len(nodes)) if two_mode or not (top and side) else [position[x] for x in top]
+    )
 
     sources, weights, n_gaps = [], [], 0
-    for at in range(table.width - len(nodes), table.width):
-        column = table.numbers(at, f"weight in column {at + 1}", gaps=True)
+    for at, node in enumerate(targets, table.width - n_columns):
+        column = table.numbers(at, f"weight in column {at + 1}", gaps=True, loops=np.arange(table.n_rows) == node)
         gaps = np.isnan(column)
         n_gaps += int(gaps.sum())
         sources.append(np.flatnonzero((column != 0) & ~gaps))
@@ -101,7 +163,10 @@ def _read(table: InputTable, top: list | None, side: list | None) -> RawNetwork:
     source, target = np.concatenate(sources), np.repeat(targets, list(map(len, sources)))
     raw = RawNetwork(table.label, nodes, [table.name], source, target, np.zeros_like(source), np.concatenate(weights))
     raw.notes, raw.positional = list(table.notes), not (top or side)
+    if two_mode:
+        raw.kinds = kinds_in_turn(list(map(len, kinds)))
+        raw.nodes = nodes if len(set(map(type, nodes))) == 1 else list(map(str, nodes))
     if raw.positional:
-        raw.notes.append("read as an adjacency matrix without names; nodes are numbered from 1")
+        raw.notes.append("read as a matrix without names; nodes are numbered from 1")
     raw.notes += noted("cells without a number, read as no edge", n_gaps)
     return raw
