@@ -120,6 +120,11 @@ def test_periods_dates_and_ordered_categories_name_layers_in_order(pd):
     assert names(pd.Categorical(["late", "early"], ["early", "late"], ordered=True)) == ("early", "late")
 
 
+def test_layers_may_have_the_names_of_two_ends():
+    assert gcfm.read({"citing": [("a", "b")], "cited": [("b", "c")]}).n_layers == 2
+    assert gcfm.read({"citing": ["a", "b"], "cited": ["b", "c"]}).n_layers == 1
+
+
 def test_a_stack_may_lie_along_its_last_axis():
     stack = np.stack([np.eye(4)[::-1], np.roll(np.eye(4), 1, 0)])
     assert named_edges(gcfm.read(np.moveaxis(stack, 0, 2))) == named_edges(gcfm.read(stack))

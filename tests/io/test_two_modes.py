@@ -58,7 +58,8 @@ def test_every_form_of_file_gives_the_same_matrix(write, name):
 def test_every_form_of_object_gives_the_same_matrix():
     columns = {"user": ROWS, "item": COLUMNS}
     graph = nx.bipartite.from_biadjacency_matrix(sp.csr_array(MATRIX))
-    for source in columns, pd.DataFrame(columns), pd.crosstab(ROWS, COLUMNS), MATRIX, sp.csr_array(MATRIX), graph:
+    tables = [pd.crosstab(ROWS, COLUMNS, margins=margins) for margins in (False, True)]
+    for source in columns, pd.DataFrame(columns), *tables, MATRIX, sp.csr_array(MATRIX), graph:
         assert incidence(gcfm.read(source)) == MATRIX.tolist()
     assert incidence(gcfm.read(MATRIX[:, :3] * 2.5, two_mode=True)) == (MATRIX[:, :3] * 2.5).tolist()
     with pytest.raises(gcfm.InputError, match="--two-mode"):

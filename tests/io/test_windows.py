@@ -34,6 +34,9 @@ TIMES = {
     "ISO in a zone": spelled("%Y-%m-%dT%H:%M:%S.%f123-08:00"),
     "ISO in several zones": ["2020-02-01T09:05Z", "2020-02-01T00:59+01:00", "2020-02-02T23:00-01:00"],
     "slashes": ["2020/2/1 9:05", "2020/1/31 23:59", "2020/2/3"],
+    "day first": spelled("%d/%m/%Y %H:%M"),
+    "month first": spelled("%m/%d/%Y"),
+    "month names": spelled("%d %b %Y"),
     "UTC": spelled("%Y-%m-%d %H:%M:%S UTC"),
     "no hyphens": spelled("%Y%m%d"),
     "seconds": UNIX,
@@ -60,6 +63,7 @@ def test_every_form_of_time_gives_the_same_days(tmp_path, form):
         (log(MOMENTS), "1mo", "2020-01, 2020-02"),
         (log(["2020Q3", "2019Q4"]), "1q", "2019-Q4, 2020-Q3"),
         (log([202012, 202101], "month"), "1y", "2020, 2021"),
+        (log([43861.5, 43862], "Date"), "1d", "2020-01-31, 2020-02-01"),
         (log([2021, 2019]), "1y", "2019, 2021"),
         (log([1999, 2004], "year"), "5 years", "1995 to 1999, 2000 to 2004"),
         (log([30, 86_400 * 9 + 7200]), "1h", "day 1 00:00, day 10 02:00"),
@@ -121,7 +125,8 @@ def test_a_log_in_several_files_is_cut_as_one(write):
 @pytest.mark.parametrize(
     ("source", "window", "message"),
     [
-        (log(["2020-01-01", "01/02/2020"]), "1d", "row 1: the time is '01/02/2020'; expected .* starts with the year"),
+        (log(["2020-01-01", "01/02/2020"]), "1d", "row 1: the time is '01/02/2020'; expected a number, or a date"),
+        (log(["01/02/2020", "02/02/2020"]), "1d", "the day or the month may be first"),
         (log(["2020-01-01T09:00", "2020-01-01T09:00Z"]), "1d", "row 1: .* a time zone in all rows or in none"),
         (log([MOMENTS[0], None]), "1d", "row 1: the time is empty"),
         (log(MOMENTS), 7, "needs a unit"),

@@ -26,7 +26,7 @@ def join(parts: Sequence[RawNetwork], label: str) -> RawNetwork:
                 f"{part.label} has {len(part.nodes):,} nodes, but {unnamed[0].label} has {len(unnamed[0].nodes):,}; "
                 "layers whose nodes have no names must all have the same nodes"
             )
-    types = [{type(node) for node in part.nodes} for part in parts]
+    types = [{int} if isinstance(part.nodes, range) else set(map(type, part.nodes)) for part in parts]
     if {str} in types:  # the number 7 in a frame and the text 7 in a file are one node
         for part in (part for part, own in zip(parts, types, strict=True) if own == {int} and not part.ordered):
             part.nodes = list(map(str, part.nodes))
@@ -70,9 +70,11 @@ def join(parts: Sequence[RawNetwork], label: str) -> RawNetwork:
     return joined
 
 
-def _joined_nodes(parts: Sequence[RawNetwork], ordered: bool) -> tuple[list, NDArray | None, list[NDArray[np.int32]]]:
+def _joined_nodes(parts: Sequence[RawNetwork], ordered: bool) -> tuple[Sequence, NDArray | None, list[NDArray]]:
     """All nodes, their kinds, and the positions of each input's nodes among them."""
-    kinds = common_kinds(parts)
+    kinds, first = common_kinds(parts), parts[0].nodes
+    if not kinds and isinstance(first, range) and all(part.nodes == first for part in parts):
+        return first, None, [np.arange(len(first), dtype=np.int32)] * len(parts)
     own: list[Sequence] = [part.nodes for part in parts]
     own = [list(zip(*pair, strict=True)) for pair in zip(kinds, own, strict=True)] if kinds else own
     keys = list(dict.fromkeys(key for group in own for key in group))

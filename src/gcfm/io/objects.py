@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
+
 from gcfm.errors import InputError
 from gcfm.io.adjacency import from_matrices, layers_of
 from gcfm.io.edge_indices import read_if_edge_indices
@@ -72,14 +74,16 @@ def _read_whole(source: Any, name: str, options: ReadOptions) -> RawNetwork | No
 def _are_columns(source: Mapping, options: ReadOptions) -> bool:
     """Whether a dict holds the columns of a table, and not layers."""
     names = [str(name) for name in source]
-    if is_edge_header(names, options):
+    if {"source", "target"} <= set(names) or (options.source and options.source in names):
         return True
-    firsts = [next(iter(x), ()) if isinstance(x, Iterable) and not _is_file(x) else () for x in source.values()]
-    plain = len(names) > 1 and all(_is_value(first) and not isinstance(first, Mapping) for first in firsts)
-    graphs = any(
-        hasattr(x, "is_multigraph") or hasattr(x, "columns") or isinstance(x, Mapping) for x in source.values()
-    )
-    return plain and not graphs and (any(end_pairs(names)) or are_two_kinds(*names[:2]) or options.two_mode is not None)
+    named = any(end_pairs(names)) or is_edge_header(names, options) or (len(names) > 1 and are_two_kinds(*names[:2]))
+    return bool(named or options.two_mode is not None) and all(map(_is_column, source.values()))
+
+
+def _is_column(values: Any) -> bool:
+    if isinstance(values, list | tuple):
+        return all(_is_value(first) for first in values[:1])
+    return len(getattr(values, "shape", ())) == 1 or isinstance(values, range | pa.Array | pa.ChunkedArray)
 
 
 def _is_value(value: Any) -> bool:

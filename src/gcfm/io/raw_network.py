@@ -23,7 +23,7 @@ from gcfm.io.names import (
     noted,
     series_order,
 )
-from gcfm.io.tables.cells import text_column
+from gcfm.io.tables.cells import is_number, text_column
 
 ROWS_AND_COLUMNS = ("row", "column")  # the kinds of node in a two-mode input that does not name them
 UNKNOWN_KIND = "unknown"
@@ -131,7 +131,7 @@ class RawNetwork:
         uses = Counter(texts := list(map(str, self.nodes)))
         if shared := {text for text, n in uses.items() if n > 1}:
             long = self._with_kinds(texts)
-            if not all(map(str.isdecimal, shared)):
+            if not all(map(is_number, shared)):
                 long = [new if text in shared else text for new, text in zip(long, texts, strict=True)]
             self.nodes = long
             example = long[next(at for at, text in enumerate(texts) if text in shared)]

@@ -3,6 +3,8 @@
 import re
 from bisect import bisect_left
 from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +13,9 @@ from numpy.typing import NDArray
 
 from gcfm.io.tables.input_table import InputTable
 
-_DATE = re.compile(r"\d{4}([-/]\d\d?([-/]\d\d?([T /].*)?)?|-?Q[1-4])|\d\d?[-/.]\d\d?[-/.]\d{4}([ ,].*)?")
+_DATE = re.compile(
+    r"\d{4}([-/]\d\d?([-/]\d\d?([T /].*)?)?|-?Q[1-4])|\d\d?[-/. ](\d\d?|[A-Z][a-z]{2})[-/. ]\d{4}([ ,].*)?"
+)
 # Unix times from 1989 to 2039, in seconds or in units a thousand times finer each; and dates such as 20240131.
 _STAMP = re.compile(r"([6-9]\d|1\d\d|2[01]\d)\d{7}(\d{3}){0,3}(\.\d+)?|(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
 _OFFSET = re.compile(r"(?<=\d)(Z|([+-])(\d\d):?(\d\d)?)$")
@@ -28,6 +32,7 @@ _RESPELLINGS = (
     (r" ?(UTC|GMT)$", "Z"),
     (r" ([+-]\d\d:?\d\d)$", r"\1"),
 )
+_YEAR_LAST = ("%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y")
 
 
 def are_times(texts: Collection[str]) -> bool:
@@ -64,15 +69,32 @@ def read_times(table: InputTable, at: int) -> tuple[NDArray[np.float64], bool]:
     texts = pc.utf8_trim_whitespace(cells.cast(pa.string()))
     if (found := _parsed(texts)) is None:
         column = table.column(at)
-        texts = column.values
+        texts = _year_first(column.values, table)
         for pattern, spelling in _RESPELLINGS:
             texts = pc.replace_substring_regex(texts, pattern, spelling)
         if (found := _parsed(texts := texts.take(column.index))) is None:
             row = bisect_left(range(len(texts)), True, key=lambda row: _parsed(texts[: row + 1]) is None)
-            expected = "a number, or a date that starts with the year, such as 2024-01-31 or 2024-01-31 09:30"
+            expected = "a number, or a date such as 2024-01-31 or 2024-01-31 09:30"
             expected = expected if _parsed(texts[row : row + 1]) is None else "a time zone in all rows or in none"
             raise table.fault(row, f"the time is {table.row(row)[at][:80]!r}; expected {expected}")
     return _seconds(found) + (_offset(texts, table) if found.type.tz else 0), True
+
+
+def _year_first(texts: pa.Array, table: InputTable) -> pa.Array:
+    """Dates that end in the year, as spreadsheets save them, with the year in front. One reading must fit them all."""
+    parts = pc.extract_regex(texts, r"^(?P<day>\w{1,3}\W\w{1,3},?\W\d{4}),?(?P<clock>$| .*)")
+    if parts.null_count:
+        return texts
+    days, readings = parts.field("day").dictionary_encode(), set()
+    for form in _YEAR_LAST:
+        with suppress(ValueError):
+            readings.add(tuple(datetime.strptime(day, form).date().isoformat() for day in days.dictionary.to_pylist()))
+    if len(readings) > 1:
+        advice = "write dates with the year first, as in 2024-01-31"
+        raise table.fault(None, f"in dates such as {texts[0].as_py()!r}, the day or the month may be first; {advice}")
+    if not readings:
+        return texts
+    return pc.binary_join_element_wise(pa.array(readings.pop()).take(days.indices), parts.field("clock"), "")
 
 
 def _parsed(texts: pa.Array) -> pa.Array | None:

@@ -14,7 +14,7 @@ from gcfm.common.text import counted
 from gcfm.core.limits import MAX_LAYERS, check_size
 from gcfm.core.merging import distinct
 from gcfm.errors import InputError
-from gcfm.io.names import as_text, distinct_names, noted, title_words
+from gcfm.io.names import as_text, distinct_names, key, noted, title_words
 from gcfm.io.raw_network import RawNetwork
 
 _DAY, _WEEK = 86_400, 7 * 86_400
@@ -34,6 +34,7 @@ _PANDAS = {"M": "month", "ME": "month", "MS": "month"}
 # From which size a number is a Unix time in each unit. All start in 1973.
 _UNIX = {1e17: ("nanoseconds", 1e9), 1e14: ("microseconds", 1e6), 1e11: ("milliseconds", 1e3), 1e8: ("seconds", 1)}
 _LATEST = 1e13  # seconds, which is far beyond any calendar
+_SHEET_1970 = 25_569  # the number that spreadsheets give the first day of 1970
 _MONDAY = 4 * _DAY  # the first one of 1970
 
 _Naming = Callable[[int], str]
@@ -147,6 +148,9 @@ def _as_dates(raw: RawNetwork, time: NDArray[np.float64], unit: str) -> tuple[ND
         if usual >= size and (per_second > 1 or unit != "millisecond"):
             raw.notes.append(f"times read as Unix {name}; windows follow the clock of UTC")
             return time / per_second if per_second > 1 else time, True
+    if "date" in key(raw.time_title) and 10_000 <= time.min() <= time.max() < 100_000:
+        raw.notes.append("times read as a spreadsheet's dates, which count days")
+        return np.round((time - _SHEET_1970) * _DAY), True
     compact = 100 * time + 1 if unit == "month" else time
     if 18000101 <= compact.min() <= compact.max() < 22000101:
         used, at = np.unique(compact, return_inverse=True)

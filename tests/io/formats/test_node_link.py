@@ -12,6 +12,8 @@ LINKS = [{"source": "a", "target": "b", "weight": 2}]
 FORMS = {
     "NetworkX": nx.node_link_data(nx.Graph([("a", "b", {"weight": 2})])),
     "D3 by position": {"nodes": [{"name": "a"}, {"name": "b"}], "links": [{"source": 0, "target": 1, "value": 2}]},
+    "positions as text": {"nodes": ["a", "b"], "links": [{"source": "0", "target": 1.0, "value": 2}]},
+    "a node that is not listed": {"nodes": [{"id": "a"}], "links": LINKS},
     "D3 by id": {"nodes": [{"id": "b"}, {"id": "a"}], "links": LINKS},
     "D3 after a layout": {"nodes": [{"id": "a"}, {"id": "b"}], "links": [LINKS[0] | {"source": {"id": "a", "x": 1}}]},
     "ids that are no positions": {
@@ -41,7 +43,7 @@ def test_direction_keys_and_attributes(write):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"nodes": [{}], "links": [{"source": 0, "target": 1}]}', "the node 1, which is neither an id nor a position"),
+        ('{"nodes": [{}], "links": [{"source": 0, "target": 1}]}', "the node '1'; expected an id or a position"),
         ('{"links": [{"source": "a"}]}', "link 1 has no target"),
         ('{"nodes": [],\n"links": [}', "line 2: this is not well-formed JSON"),
         ("[" * 100_000, "nested too deeply"),

@@ -68,6 +68,7 @@ def test_options_settle_the_columns(write, content, options):
         ("source;target;weight\na;b;1.500\n", "line 2: the weight '1.500' is ambiguous.*--decimal"),
         ("source,target\n1.23457E+17,b\n", "line 2: the source '1.23457E\\+17' is a long id"),
         ("1 2 0.5\n2 3 0.25\n3 4 x\n4 5 1\n", "line 3: the weight is 'x'"),
+        ("user,item,rating\na,x,1\nb,x,2\nb,y,?!\n", "line 4: the weight in rating is"),
         ("1 2\n2 3\n\n3\n", "line 4: found 1 fields, but other rows have 2"),
         (",a,b\na,0,1\nc,1,0\n", "line 1: the column 'b' has no row"),
         (",a,b,c\na,0,#DIV/0!,0\nb,1,0,0\nc,0,0,0\n", "line 2: the weight in column 3 is '#DIV/0!'"),
@@ -87,6 +88,12 @@ def test_what_is_unclear_or_wrong_is_refused(write, content, message):
 def test_layer1_and_layer2_may_hold_weights(write):
     network = gcfm.read(write("source,target,layer1,layer2\na,b,0.5,0\nb,c,0,2\n"))
     assert named_edges(network) == {("layer1", frozenset("ab")): 0.5, ("layer2", frozenset("bc")): 2}
+
+
+def test_layers_may_have_names_like_those_of_times(write):
+    path = write("source,target,free_time,day2\na,b,1,0\nb,c,0,2\n")
+    assert gcfm.read(path).layer_names == ("free_time", "day2")
+    assert gcfm.read(path, columns="source,target,day,night").layer_names == ("day", "night")
 
 
 def test_a_column_states_each_layers_direction(write):
@@ -118,6 +125,7 @@ def test_a_column_states_each_layers_direction(write):
         ("source,target,when", "{a},{b},{unix}"),
         ("0,1", "g{a},g{b}"),
         ("0,1", "10{a:02},10{b:02}"),
+        ("0,1,", "g{a},g{b},"),
         (",0,1", "{i},{a},{b}"),
         ("12 31", "{a} {b}"),
         ("31 12", "{a} {b}"),

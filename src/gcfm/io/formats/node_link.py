@@ -6,7 +6,7 @@ from typing import Any
 
 from gcfm.errors import InputError
 from gcfm.io.input_file import InputFile
-from gcfm.io.names import as_text, distinct_names
+from gcfm.io.names import as_text, distinct_names, noted
 from gcfm.io.property_graph import PropertyGraph
 from gcfm.io.raw_network import RawNetwork
 from gcfm.io.read_options import ReadOptions
@@ -54,21 +54,20 @@ def node_link_graph(data: Mapping[str, Any], label: str, name: str, in_file: boo
     if (at := next((at for at, pair in enumerate(ends) if None in pair), None)) is not None:
         raise InputError(f"{label}: link {at + 1} has no {roles[ends[at].index(None)]}")
 
-    used = {str(end) for pair in ends for end in pair}
+    used = {as_text(end) for pair in ends for end in pair}
     usual = [title for title in _IDS if nodes and all(node.get(title) is not None for node in nodes)]
-    title = next((x for x in usual if used <= {str(_id(node[x])) for node in nodes}), None)
-    by_position = title is None and bool(nodes) and all(type(end) is int for pair in ends for end in pair)
+    title = next((x for x in usual if used <= {as_text(_id(node[x])) for node in nodes}), None)
+    by_position = title is None and bool(nodes)
     title = title or next(iter(usual), None)
     ids = [_id(node.pop(title)) for node in nodes] if title else list(range(len(nodes)))
-    if by_position:
-        if beyond := [end for pair in ends for end in pair if end not in range(len(ids))]:
-            raise InputError(
-                f"{label}: a link has the node {beyond[0]}, which is neither an id nor a position in nodes"
-            )
+    if by_position and used.isdisjoint(map(str, range(len(ids)))) and not used.isdisjoint(map(as_text, ids)):
+        graph.notes += noted("nodes that only the links name", len(used.difference(map(as_text, ids))))
+    elif by_position:
         ids = ids if len(set(ids)) == len(ids) else list(distinct_names(ids, range(len(ids))))
-        ends = [[ids[end] for end in pair] for pair in ends]
-    elif nodes and not title:
-        raise InputError(f"{label}: the links name their nodes, but not every node has an id or a name")
+        at_position = {str(at): own for at, own in enumerate(ids)}
+        if beyond := sorted(used - at_position.keys()):
+            raise InputError(f"{label}: a link has the node {beyond[-1][:80]!r}; expected an id or a position in nodes")
+        ends = [[at_position[as_text(end)] for end in pair] for pair in ends]
 
     spell = as_text if in_file else lambda own: own
     for own, values in zip(ids, nodes, strict=True):
@@ -91,4 +90,4 @@ def _id(value: Any) -> Any:
     """A list was a tuple, and D3's layout replaces an end by its node."""
     if isinstance(value, Mapping):
         return _id(next((value[name] for name in (*_IDS, "index") if name in value), None))
-    return tuple(map(_id, value)) if isinstance(value, list) else value
+    return tuple(map(_id, value)) if isinstance(value, list) else value if as_text(value) else None

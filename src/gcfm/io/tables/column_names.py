@@ -30,6 +30,7 @@ _VAGUE_WORDS = _pairs("start/end subject/object")  # as often times or topics as
 _ORDINALS = _pairs("1/2 a/b i/j u/v 0/1 x/y")
 _THINGS = ("node", "nodeid", "vertex", "actor", "name", "id", "user", "userid", "gene", "protein", "person", "author")
 _FROM, _TO = (tuple(dict.fromkeys(side)) for side in zip(*_WORDS, *_VAGUE_WORDS, strict=True))
+_HAS_TARGET = re.compile("|".join(_TO), re.IGNORECASE)  # a quick test that most rows of edges fail
 
 # For each role, its usual names as `key` spells them, in order of preference.
 ROLES = {
@@ -91,7 +92,7 @@ def is_edge_header(names: Sequence[str], options: ReadOptions) -> bool:
     if options.source or options.target:
         return None not in named_ends(names, options)
     in_comment = names[0].startswith("#") and not names[1].startswith("#")
-    return any(end_pairs(names, ordinals=in_comment))
+    return bool(in_comment or _HAS_TARGET.search(" ".join(names))) and any(end_pairs(names, ordinals=in_comment))
 
 
 def named_ends(names: Sequence[str], options: ReadOptions) -> tuple[int | None, int | None]:
@@ -148,15 +149,17 @@ def is_unknown(name: str) -> bool:
 
 
 def is_usual(name: str) -> bool:
-    """Whether a word is one that headers have."""
-    return key(name) in _ALL_ROLES or kind_title(name) in _KINDS
+    """Whether a word is the usual name of a role."""
+    return key(name) in _ALL_ROLES
 
 
-def is_time(name: str) -> bool:
+def is_time(name: str, surely: bool = False) -> bool:
+    """Whether a name is that of a time. Longer ones, such as start_time and free_time, are not `surely` so."""
     words = title_words(name)
     if key(name) in ROLES["time"] + _PERIODS:
         return True
-    return bool({"time", "timestamp", "date", "datetime"} & set(words)) or (len(words) > 1 and words[-1] == "at")
+    like_one = not {"time", "timestamp", "date", "datetime"}.isdisjoint(words) or (len(words) > 1 and words[-1] == "at")
+    return like_one and not surely
 
 
 def is_distance(name: str) -> bool:

@@ -54,7 +54,7 @@ def fitting_orders(table: InputTable, filled: Sequence[int], options: ReadOption
         rising = [at for at in range(len(rest)) if len(texts[at]) > 2 and _rises(table, columns[at])]
         logs = [order for order in orders if "layer" in order and order.index("layer") in rising]
         orders = [*(tuple(role.replace("layer", "time") for role in order) for order in logs), *orders]
-        orders.sort(key=lambda order: -overlap(texts[order.index("source")], texts[order.index("target")]))
+        orders.sort(key=lambda order: -_overlap(texts[order.index("source")], texts[order.index("target")]))
     orders = orders or _by_shared_names(texts)
     return [order if time is None else (*order[:time], "time", *order[time:]) for order in orders], certain
 
@@ -77,7 +77,7 @@ def _plausible(orders: list[ColumnOrder], values: list[set[str]]) -> list[Column
             ends, layers = ([values[at[end + part]] for end in ("source", "target")] for part in ("", "_layer"))
             few = len(set.union(*layers)) < len(set.union(*ends))
             few &= not numeric[at["source_layer"]] or max(map(len, layers)) <= min(map(len, ends))
-            return few and bool(overlap(*layers))
+            return few and bool(_overlap(*layers))
         return True
 
     def evidence(order: ColumnOrder) -> tuple[bool, float]:
@@ -85,7 +85,7 @@ def _plausible(orders: list[ColumnOrder], values: list[set[str]]) -> list[Column
         source, target = order.index("source"), order.index("target")
         if numeric[source] and numeric[target]:
             return fractions[source] == fractions[target], 0.0
-        return numeric[source] == numeric[target], overlap(values[source], values[target])
+        return numeric[source] == numeric[target], _overlap(values[source], values[target])
 
     fitting = [order for order in orders if fits(order)]
     best = max(map(evidence, fitting), default=None)
@@ -97,7 +97,7 @@ def _three_columns(
 ) -> list[ColumnOrder]:
     """By convention the ends come first, and a number after them is a weight, unless the contents cast doubt on it."""
     first, typed = fitting[0], ("source", "target", "layer")
-    late_ends = overlap(values[1], values[2]) > max(4 * overlap(values[0], values[1]), 0.5)
+    late_ends = _overlap(values[1], values[2]) > max(4 * _overlap(values[0], values[1]), 0.5)
     few_first = 4 * len(values[0]) <= len(values[2])
     layered = [order for order in fitting[1:] if order[0] == "layer" and not one_layer]
     if late_ends and not timed and _rises(table, at[0]):
@@ -147,5 +147,5 @@ def _has_pair_with_two_values(table: InputTable, at: list[int]) -> bool:
     return bool(((np.diff(pair[order]) == 0) & (np.diff(third[order]) != 0)).any())
 
 
-def overlap(one: set[str], other: set[str]) -> float:
+def _overlap(one: set[str], other: set[str]) -> float:
     return len(one & other) / max(len(one | other), 1)

@@ -6,6 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from gcfm.errors import InputError
 from gcfm.io.names import find, find_named, key, listed
@@ -25,7 +27,7 @@ from gcfm.io.tables.column_names import (
     named_ends,
     undecorated,
 )
-from gcfm.io.tables.column_orders import COMUNE, EXTENDED, fitting_orders, overlap
+from gcfm.io.tables.column_orders import COMUNE, EXTENDED, fitting_orders
 from gcfm.io.tables.first_row import starts_with_header, without_false_edge
 from gcfm.io.tables.input_table import InputTable, NoEdgeTableError
 from gcfm.io.times import are_dates, are_times, are_years
@@ -76,8 +78,9 @@ def _as_told(table: InputTable, names: Sequence[str], options: ReadOptions) -> t
     if len(set(told)) < len(told) or not {"source", "target"} <= set(roles):
         raise InputError(f"the columns are given as {','.join(names)}; expected source, target and no name twice")
     others = {name: at for at, name in enumerate(names) if at not in roles.values() and name not in _SKIP}
-    for role, means_it in ("time", is_time), ("weight", is_distance):
-        if role not in roles and len(found := list(filter(means_it, others))) == 1:
+    for role, means_it, sure in ("time", is_time, ROLES["time"]), ("weight", is_distance, ["distance"]):
+        found = [name for name in others if key(name) in sure or (len(others) == 1 and means_it(name))]
+        if found and role not in roles:
             roles[role] = others.pop(found[0])
     layout = ColumnRoles(roles, others if len(roles) == 2 else {}, names)
     if table.header is None and table.n_rows:
@@ -146,8 +149,9 @@ def _other_roles(table: InputTable, layout: ColumnRoles, options: ReadOptions) -
         weights = [at for at in weights if key(names[at]) in ROLES["weight"] or at not in times]
         if "source" in found and len(found.keys() - {"directed", "time", *kinds}) == 2:
             usual = any(key(names[at]) in ROLES["weight"] for at in weights)
-            strict = options.weight is None and not options.one_layer and not weights
-            layers |= {} if usual else _one_column_per_layer(table, header, taken() + times, strict)
+            strict = options.weight is None and options.window is None and not options.one_layer and not weights
+            sure = [at for at in times if is_time(names[at], surely=True) or _holds_times(table, at)]
+            layers |= {} if usual else _one_column_per_layer(table, header, taken() + sure, strict)
         if weights and not layers:
             found.setdefault("weight", weights[0])
     if times := [at for at in times if at not in taken()]:
@@ -203,9 +207,10 @@ def _may_be_ends(table: InputTable, names: list[str], free: list[int], options: 
     if table.looks_numeric(free[0]) and table.looks_numeric(free[1]) and len(free) > 2:
         return False  # any of the columns could be the ends
     one, other = (table.column(at) for at in free[:2])
+    shared = pc.is_in(one.values.cast(pa.string()), other.values.cast(pa.string())).true_count
     recur = max(len(one.values), len(other.values)) < table.n_rows  # unlike the keys of a node table
-    measured = any("." in text and is_number(text) for text in other.texts()[:100])
-    return bool(overlap(set(one.texts()), set(other.texts())) or (recur and not measured))
+    measured = any("." in text and is_number(text) for text in table.sample(free[1], 200))
+    return bool(shared or (recur and not measured))
 
 
 def _times(table: InputTable, names: list[str], taken: list[int]) -> list[int]:
@@ -213,14 +218,17 @@ def _times(table: InputTable, names: list[str], taken: list[int]) -> list[int]:
     free = [at for at in range(min(table.width, 100)) if at not in taken]
     if named := [at for at in free if is_time(names[at])]:
         return named
-    samples = {at: table.sample(at, 200) for at in free if key(names[at]) not in ROLES["weight"] + ROLES["layer"]}
-    return [at for at, texts in samples.items() if are_times(texts) or are_years(texts)]
+    return [at for at in free if key(names[at]) not in ROLES["weight"] + ROLES["layer"] and _holds_times(table, at)]
+
+
+def _holds_times(table: InputTable, at: int) -> bool:
+    return are_times(texts := table.sample(at, 200)) or are_years(texts)
 
 
 def _weighs(table: InputTable, at: int, name: str, options: ReadOptions) -> bool:
-    """The less usual its name, the more a column must look like weights. Without weights, zeros are still no edges."""
-    if options.weight is False or not (key(name) in ROLES["weight"] or is_distance(name)):
-        return bool(table.n_rows) and all(map(is_number, set(table.sample(at))))
+    """Whether a column with the name of a weight holds numbers. Without weights, its zeros are still no edges."""
+    if options.weight is False:
+        return table.looks_numeric(at, 1) and all(table.sample(at))
     return key(name) == "weight" or table.looks_numeric(at)
 
 
@@ -271,14 +279,17 @@ def _one_column_per_layer(table: InputTable, header: Sequence[str], taken: list[
 def _note_ignored(table: InputTable, names: Sequence[str], layout: ColumnRoles, one_layer: bool = True) -> None:
     used = {*layout.roles.values(), *layout.wide.values()}
     ignored = [at for at in range(table.width) if at not in used and (names[at] or any(table.sample(at)))]
+    hints = []
+    if not (one_layer or layout.wide or {"layer", "source_layer"} & layout.roles.keys()):
+        hints.append("all rows are one layer; --layer or --layers names the columns of layers")
+    if not (layout.wide or "weight" in layout.roles) and any(
+        table.looks_numeric(at, 1) for at in ignored[:20] if layout.titles[at] not in _SKIP
+    ):
+        hints.append("--weight names one of weights")
     if ignored:
-        has_layers = one_layer or layout.wide or {"layer", "source_layer"} & layout.roles.keys()
-        hint = "" if has_layers else " (all rows are one layer; --layer or --layers names the columns of layers)"
-        if not (layout.wide or "weight" in layout.roles) and any(
-            table.looks_numeric(at, 1) for at in ignored[:20] if names[at]
-        ):
-            hint = hint.replace("layers)", "layers, and --weight that of weights)")
-        table.notes.append(f"columns ignored: {listed(names[at] or f'column {at + 1}' for at in ignored)}{hint}")
+        what = "columns" if "source" in layout.roles else "edge attributes"
+        shown = listed(names[at] or f"column {at + 1}" for at in ignored)
+        table.notes.append(f"{what} ignored: {shown}" + f" ({'; '.join(hints)})" * bool(hints))
 
 
 def _by_contents(table: InputTable, options: ReadOptions) -> ColumnRoles:

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from gcfm.common.text import counted
 from gcfm.core.limits import MAX_LAYERS, check_size
 from gcfm.core.merging import distinct
-from gcfm.io.names import distinct_names, name_order, series_order
+from gcfm.io.names import distinct_names, key, name_order, series_order
 from gcfm.io.output_file import ArrowColumns, NetworkColumns, OutputFile
 from gcfm.io.raw_network import RawNetwork
 from gcfm.io.read_options import ReadOptions
+from gcfm.io.tables.cells import is_number
 from gcfm.io.tables.column_names import DIRECTIONS, are_two_kinds, end_pairs, is_distance, is_edge_header, kind_title
 from gcfm.io.tables.column_roles import ColumnRoles, find_roles
 from gcfm.io.tables.input_table import EncodedColumn, InputTable
@@ -57,7 +58,9 @@ def describe_edges(table: InputTable, layout: ColumnRoles, raw: RawNetwork, opti
     """Give the edges, of which the table has one a row, their weights, times, layers and directions."""
     at = layout.roles
     if "weight" in at:
-        raw.weight = table.numbers(at["weight"], "weight", loops=raw.source == raw.target)
+        title = layout.title("weight")
+        role = "weight" if key(title) in ("", "weight") else f"weight in {title}"
+        raw.weight = table.numbers(at["weight"], role, loops=raw.source == raw.target)
     if "time" in at:
         raw.time_title = layout.title("time") or f"column {at['time'] + 1}"
         if options.window is None:
@@ -121,7 +124,7 @@ def _find_kinds(table: InputTable, layout: ColumnRoles, raw: RawNetwork, options
     if not shared and max(source.sum(), target.sum()) < table.n_rows:
         separate(raw, titles)
         raw.kinds_guessed = True
-    elif shared and (all(map(str.isdecimal, shared)) or 10 * len(shared) < min(source.sum(), target.sum())):
+    elif shared and (all(map(is_number, shared)) or 10 * len(shared) < min(source.sum(), target.sum())):
         both = f"{names[0]} and {names[1]} both have {shared[0]!r}"
         if not (options.source and options.target):
             raise table.fault(-1, f"{both}; give --one-mode if that is one node, or --two-mode if it is two")

@@ -5,7 +5,7 @@ import re
 from gcfm.io.names import find_named, listed
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.tables.cells import is_number
-from gcfm.io.tables.column_names import end_pairs, is_usual
+from gcfm.io.tables.column_names import are_two_kinds, end_pairs, is_usual
 from gcfm.io.tables.column_orders import EXTENDED
 from gcfm.io.tables.input_table import InputTable, NoEdgeTableError
 from gcfm.io.times import are_dates
@@ -27,17 +27,19 @@ def starts_with_header(table: InputTable, options: ReadOptions) -> bool:
     rest, columns = table.with_header(), range(table.width)
     if table.width > len(EXTENDED) or any(rest.looks_numeric(at, 1) or are_dates(rest.sample(at)) for at in columns):
         return True
-    if any(text and rest.column(at).values.index(text).as_py() >= 0 for at in columns for text in first):
+    if any(_recurs(table, text, columns) for text in first if text):
         return False
     below = {text for at in columns for text in rest.sample(at) if text}
     # Under Team A and Team B may stand Team C.
     paired = any(not any(text[:-1] == first[at][:-1] != "" for text in below) for at, _ in end_pairs(first))
-    if paired or any(map(is_usual, first)):
+    if paired or any(map(is_usual, first)) or (table.width > 1 and are_two_kinds(*first[:2])):
         return True
-    shapes, own = set(map(_shape, below)), set(map(_shape, first))
-    if not rest.n_rows or shapes & own:
+    shapes = set(map(_shape, below))
+    if not rest.n_rows or shapes.intersection(map(_shape, first)):
         return False
-    if all("0" in shape for shape in shapes) and not any("0" in shape for shape in own):  # words above codes
+    if all("0" in shape for shape in shapes) and not any(
+        "0" in _shape(text) for text in first[:2]
+    ):  # words above codes
         return True
     raise table.fault(
         0,
@@ -45,6 +47,12 @@ def starts_with_header(table: InputTable, options: ReadOptions) -> bool:
         "--source and --target, and if not, give their order, as in --columns source,target",
         NoEdgeTableError,
     )
+
+
+def _recurs(table: InputTable, text: str, columns: range) -> bool:
+    """Whether a text stands in one of these columns below the first row."""
+    found = ((column, column.values.index(text).as_py()) for column in map(table.column, columns))
+    return any(at >= 0 and (column.index[1:] == at).any() for column, at in found)
 
 
 def _shape(text: str) -> str:
@@ -56,11 +64,11 @@ def without_false_edge(table: InputTable, options: ReadOptions) -> InputTable:
     """The table without a first row of whole numbers that is no edge: pandas' default header, or a line of counts."""
     first = table.row(0)
     indexed = not first[0]  # pandas writes its index under no name
-    cells = first[indexed:]
+    cells = list(filter(None, first))
     if table.n_rows < 2 or len(cells) < 2 or not all(text.isdecimal() and len(text) < 19 for text in cells):
         return table
     rest, numbers = table.without_first_row(int(indexed)), list(map(int, cells))
-    if numbers == list(range(len(numbers))) and (indexed or _is_default_header(rest)):
+    if numbers == list(range(len(numbers))) and (indexed or _is_default_header(table, rest)):
         rest.notes.append(f"read as pandas' default header: {', '.join(cells)}")
         return rest
     if len(numbers) > 3 or not (_are_counts(rest, *numbers) or _are_counts(rest, *numbers[::-1], reverse=True)):
@@ -73,7 +81,7 @@ def without_false_edge(table: InputTable, options: ReadOptions) -> InputTable:
     return rest
 
 
-def _is_default_header(rest: InputTable) -> bool:
+def _is_default_header(table: InputTable, rest: InputTable) -> bool:
     """Whether 0, 1 and so on above these rows is unlike them. Among nodes that count from 0 it is an edge."""
     if not rest.looks_numeric(0) or not rest.looks_numeric(1):
         return True
@@ -81,7 +89,7 @@ def _is_default_header(rest: InputTable) -> bool:
         return False
     if rest.width > 2 and all("." in text for text in rest.sample(2)):  # where 2 would have been 2.0
         return True
-    zero, one = (any(rest.column(at).values.index(name).as_py() >= 0 for at in range(2)) for name in "01")
+    zero, one = (_recurs(table, name, range(2)) for name in "01")
     if one and not zero:
         rest.notes.append("the first row is read as the only one with a 0; if it is pandas' header, delete it")
     return not (zero or one)

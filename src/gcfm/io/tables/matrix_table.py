@@ -15,6 +15,7 @@ from gcfm.io.tables.input_table import InputTable
 from gcfm.io.two_modes import kinds_in_turn
 
 _NONE, _ONE = ("", "0", "0.0", "na", "false"), ("1", "1.0", "true")  # what the cells for no edge and for one hold
+_MARGINS = ("total", "totals", "grand total", "sum", "all")
 
 
 def read_matrix_table(table: InputTable, options: ReadOptions, square: bool = False) -> RawNetwork | None:
@@ -42,6 +43,7 @@ def _incidence(table: InputTable, options: ReadOptions) -> tuple[InputTable, lis
             return table, None, table.column(0).to_list() if start else None
         return None
     headed = table if table.header else table.with_header()
+    headed = _without_margins(headed)
     corner, *top = header = headed.header or []
     if not (all(top) and _all_numbers(headed, 1)) or len(set(some := headed.sample(0))) < len(some):
         return None
@@ -57,6 +59,19 @@ def _incidence(table: InputTable, options: ReadOptions) -> tuple[InputTable, lis
     shared = set(top) & {*map(str, side), *(_as_r_spells(str(name)) for name in side)}
     counted_apart = len(top) != len(side) and (options.two_mode is False or all(map(is_number, top)))
     return (headed, top, side) if not shared or options.two_mode or counted_apart else None
+
+
+def _without_margins(table: InputTable) -> InputTable:
+    """Without the last row and the last column, if they are the totals that a cross table comes with."""
+    header, notes = table.header or [], list(table.notes)
+    if table.n_rows > 2 and (title := table.row(table.n_rows - 1)[0]).lower() in _MARGINS:
+        table, notes = table.only(np.arange(table.n_rows) < table.n_rows - 1), [*notes, f"row left out: {title}"]
+    if table.width > 3 and header[-1].lower() in _MARGINS:
+        table, notes = (
+            replace(table, header=header[:-1], cells=table.cells[:-1]),
+            [*notes, f"column left out: {header[-1]}"],
+        )
+    return replace(table, notes=notes)
 
 
 def _is_heading(table: InputTable) -> bool:
