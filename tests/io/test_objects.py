@@ -82,6 +82,11 @@ def test_edges_with_attributes_as_networkx_lists_them(nx):
     listed = [(a, b, {"layer": layer, "weight": w}) for a, b, layer, w in ROWS]
     sources = listed, graph.edges(keys=True, data=True), nx.node_link_data(graph)
     assert [named_edges(gcfm.read(source)) for source in sources] == [EDGES] * 3
+    karate = nx.karate_club_graph()
+    for edges in karate.edges, list(karate.edges(data=True)), list(karate.edges(data="weight")):
+        assert named_edges(gcfm.read(edges)) == named_edges(gcfm.read(karate))
+    assert gcfm.read(list(karate.edges(data="weight")), layer="layer").n_layers == 7
+    assert gcfm.read([("a", "b", 1_300_000_000), ("a", "b", 1_300_000_020)]).layers[0].weight.tolist() == [2]
 
 
 def test_the_keys_of_a_multigraph_are_layers_unless_they_count(nx, tmp_path):
@@ -102,7 +107,7 @@ def test_igraph_graphs_from_files_are_matched_by_their_ids():
 
 def test_layers_that_came_as_integers_go_back_as_integers(pd):
     frame, matrix = pd.DataFrame({"source": list("ab"), "target": list("bc"), "layer": [10, 2]}), np.eye(2)[::-1]
-    sources = [frame, frame.astype({"layer": "category"}), [("a", "b", 10), ("b", "c", 2)], {2: matrix, 10: matrix}]
+    sources = [frame, frame.astype({"layer": "category"}), [("a", "b", 10), ("a", "b", 2)], {2: matrix, 10: matrix}]
     for source in [*sources, {np.int64(2): [("a", "b")], 10: [("b", "c")]}]:
         network = gcfm.read(source)
         assert (network.layer_ids, network.layer_names) == ((2, 10), ("2", "10"))

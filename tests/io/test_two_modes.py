@@ -43,6 +43,9 @@ FILES = {
     "incidence with a corner": ("person,gene1,gene2,gene3,gene4\n" + matrix_lines("p{},{},{},{},{}"), {}),
     "incidence with ids": ("user,1,2,3,4\n" + matrix_lines("{},{},{},{},{}"), {}),
     "incidence without names": (matrix_lines("{1} {2} {3} {4}"), {"two_mode": True}),
+    "incidence from R": ('"e1" "e2" "e3" "e4"\n' + matrix_lines('"p{}" {} {} {} {}'), {}),
+    "incidence with names above": ("e1,e2,e3,e4\n" + matrix_lines("{1},{2},{3},{4}"), {"two_mode": True}),
+    "incidence with names beside": (matrix_lines("p{} {} {} {} {}"), {}),
     "UCINET": ("dl nr=3 nc=4\ndata:\n" + matrix_lines("{1} {2} {3} {4}"), {}),
     "Pajek": ("*Vertices 7 3\n*Matrix\n" + matrix_lines("{1} {2} {3} {4}"), {}),
     "Matrix Market": ("%%MatrixMarket matrix coordinate pattern general\n3 4 6\n" + lines("{} {}"), {}),
@@ -59,11 +62,17 @@ def test_every_form_of_object_gives_the_same_matrix():
     columns = {"user": ROWS, "item": COLUMNS}
     graph = nx.bipartite.from_biadjacency_matrix(sp.csr_array(MATRIX))
     tables = [pd.crosstab(ROWS, COLUMNS, margins=margins) for margins in (False, True)]
+    tables.append(pd.DataFrame(MATRIX))
     for source in columns, pd.DataFrame(columns), *tables, MATRIX, sp.csr_array(MATRIX), graph:
         assert incidence(gcfm.read(source)) == MATRIX.tolist()
     assert incidence(gcfm.read(MATRIX[:, :3] * 2.5, two_mode=True)) == (MATRIX[:, :3] * 2.5).tolist()
     with pytest.raises(gcfm.InputError, match="--two-mode"):
         gcfm.read(MATRIX * 2.5)
+
+
+def test_zeros_and_ones_without_names_get_a_question(write):
+    with pytest.raises(gcfm.InputError, match="3 rows of 4 zeros and ones; expected a square matrix, or --two-mode"):
+        gcfm.read(write(FILES["incidence without names"][0]))
 
 
 def test_a_square_matrix_of_ucinet_may_have_two_modes(write):

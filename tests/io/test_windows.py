@@ -129,6 +129,7 @@ def test_a_log_in_several_files_is_cut_as_one(write):
         (log(["01/02/2020", "02/02/2020"]), "1d", "the day or the month may be first"),
         (log(["2020-01-01T09:00", "2020-01-01T09:00Z"]), "1d", "row 1: .* a time zone in all rows or in none"),
         (log([MOMENTS[0], None]), "1d", "row 1: the time is empty"),
+        (log([[1], [2]]), 1, "row 0: the time is '\\[1"),
         (log(MOMENTS), 7, "needs a unit"),
         (log([1, 2]), "1mo", "count seconds, which make no months"),
         (log([1, 1e300]), 1, "too short"),

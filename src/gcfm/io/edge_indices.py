@@ -16,10 +16,10 @@ from gcfm.io.names import are_integers, listed, noted
 from gcfm.io.raw_network import RawNetwork
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.tables.cells import text_column
+from gcfm.io.tables.column_orders import are_layers
 from gcfm.io.tables.column_roles import attribute_roles
 from gcfm.io.tables.containers import frame_table
 from gcfm.io.tables.edge_table import describe_edges
-from gcfm.io.times import are_years
 from gcfm.io.two_modes import kinds_in_turn
 
 _Store = Mapping[str, Any]  # an edge index or a sparse matrix, and attributes, by PyTorch Geometric's names for them
@@ -97,22 +97,12 @@ def _tuple(name: str, options: ReadOptions, index: Any, second: Any, weight: Any
     values = as_array(second).ravel()
     role = "edge_type" if weight is not None or options.layer else "edge_weight" if options.weight else ""
     guessed = not role and values.dtype.kind in "iu"
-    role = role or ("edge_type" if _are_types(as_array(index), values) else "edge_weight")
+    role = role or ("edge_type" if are_layers(as_array(index), values) else "edge_weight")
     store = {"edge_index": index, role: values} | ({} if weight is None else {"edge_weight": weight})
     raw = _layers({name: store}, [None], options)
     if guessed and role == "edge_weight":
         raw.notes.append("whole numbers beside the edge index read as weights (layer='edge_type' reads them as layers)")
     return raw
-
-
-def _are_types(index: NDArray, values: NDArray) -> bool:
-    """Whole numbers are types if they count from 0, are years, or differ between the edges of one pair."""
-    if values.dtype.kind not in "iu" or values.shape != index.shape[1:]:
-        return values.dtype.kind not in "bf"
-    if values.min(initial=1) == 0 or are_years([str(values.min(initial=9999)), str(values.max(initial=0))]):
-        return True
-    order = np.lexsort(index)
-    return bool((~np.diff(index[:, order]).any(axis=0) & (np.diff(values[order]) != 0)).any())
 
 
 def _heterogeneous(stores: Mapping[_Relation, _Store], sizes: Mapping[str, Any], options: ReadOptions) -> RawNetwork:

@@ -1,10 +1,11 @@
 """Networks in memory. They are known by what they can do, so that none of their packages is imported."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from gcfm.errors import InputError
@@ -19,8 +20,10 @@ from gcfm.io.property_graph import PropertyGraph
 from gcfm.io.raw_network import RawNetwork
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.tables.column_names import are_two_kinds, end_pairs, is_edge_header
+from gcfm.io.tables.column_orders import are_layers
 from gcfm.io.tables.containers import frame_table, is_frame
 from gcfm.io.tables.edge_table import read_table
+from gcfm.io.times import are_times
 
 _EXPECTED = "expected a path, a data frame, a graph, a matrix, or a list or dict of them"
 _ROW = ("source", "target", "layer", "weight")
@@ -61,6 +64,8 @@ def _read_whole(source: Any, name: str, options: ReadOptions) -> RawNetwork | No
         return raw
     if is_node_link(source):
         return node_link_graph(source, label or "the graph", name, in_file=False).raw_network(options, use_labels=False)
+    if isinstance(source, Mapping) and isinstance(source, Set):  # the edges of a NetworkX graph
+        source = [(*edge, values) for edge, values in source.items() if isinstance(edge, tuple)]
     if isinstance(source, Mapping):
         is_table = _are_columns(source, options)
         return read_table(frame_table(source, label or "the columns", name), options) if is_table else None
@@ -102,12 +107,32 @@ def _read_rows(rows: Sequence[tuple], label: str, name: str, options: ReadOption
     if odd := next(((at, row) for at, row in enumerate(rows) if len(row) != len(names)), None):
         raise InputError(f"{label}, row {odd[0]}: found {len(odd[1])} values; expected {', '.join(names)}")
     guessed = len(names) == 3 and not options.columns and not options.layer
-    if guessed and (options.weight or any(isinstance(row[2], float) for row in rows)):
-        names = ("source", "target", "weight")
+    if guessed:
+        names = ("source", "target", _third_role(rows, options))
     raw = read_table(frame_table(dict(zip(names, zip(*rows, strict=True), strict=True)), label, name), options)
-    if guessed and raw.numbered_layers:
-        raw.notes.append("whole numbers in third place read as layers (weight='weight' reads them as weights)")
+    if (
+        guessed
+        and names[2] == "weight"
+        and not (options.weight or options.one_layer)
+        and are_integers(row[2] for row in rows)
+    ):
+        raw.notes.append("whole numbers in third place read as weights (layer='layer' reads them as layers)")
     return raw
+
+
+def _third_role(rows: Sequence[tuple], options: ReadOptions) -> str:
+    third = [row[2] for row in rows]
+    if (
+        options.time
+        or options.window is not None
+        or (not options.weight and are_times(list(map(as_text, third[:200]))))
+    ):
+        return "time"
+    if options.weight or options.one_layer or any(isinstance(value, float | np.floating) for value in third):
+        return "weight"
+    ids: dict[Any, int] = {}
+    index = np.array([[ids.setdefault(row[end], len(ids)) for row in rows] for end in range(2)])
+    return "layer" if are_layers(index, np.array(third)) else "weight"
 
 
 def _rows_with_attributes(rows: Sequence[tuple], label: str, name: str) -> PropertyGraph:

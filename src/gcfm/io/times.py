@@ -66,10 +66,10 @@ def read_times(table: InputTable, at: int) -> tuple[NDArray[np.float64], bool]:
         return _seconds(cells), True
     if not table.n_rows or table.looks_numeric(at):
         return table.numbers(at, "time").astype(np.float64, copy=False), False
-    texts = pc.utf8_trim_whitespace(cells.cast(pa.string()))
-    if (found := _parsed(texts)) is None:
+    texts = cells
+    if cells.type not in (pa.string(), pa.large_string()) or (found := _parsed(texts)) is None:
         column = table.column(at)
-        texts = _year_first(column.values, table)
+        texts = _year_first(column.values.cast(pa.string()), table)
         for pattern, spelling in _RESPELLINGS:
             texts = pc.replace_substring_regex(texts, pattern, spelling)
         if (found := _parsed(texts := texts.take(column.index))) is None:

@@ -15,6 +15,7 @@ import gcfm
         "a,b,c\n0,2,0\n1,0,3\n0,0,0\n",
         "a\t0\t2\t0\nb\t1\t0\t3\nc\t0\t0\t0\n",
         ",a,b,c,\na,0,2,0,\nb,1,0,3,\nc,0,0,0,\n",
+        '"",V1,V2,V3\n1,0,2,0\n2,1,0,3\n3,0,0,0\n',
         "0 2 0\n1 0 3\n0 0 0\n",
         "%%MatrixMarket matrix coordinate real general\n3 3 3\n1 2 2\n2 1 1\n2 3 3\n",
     ],
@@ -41,3 +42,8 @@ def test_the_diagonal_may_hold_anything(write, tmp_path):
     table, melted = ",a,b,c\na,Inf,2,0\nb,2,Inf,3\nc,0,3,Inf\n", "from,to,weight\na,a,inf\na,b,2\nb,c,3\n"
     for source in matrix, tmp_path / "z.npy", write(table, "table.csv"), write(melted):
         assert gcfm.read(source).adjacency(0).toarray().tolist() == [[0, 2, 0], [2, 0, 3], [0, 3, 0]]
+
+
+def test_a_symmetric_matrix_with_other_names_above_is_not_taken_for_two_modes(write):
+    with pytest.raises(gcfm.InputError, match="the column 'A' has no row of its own"):
+        gcfm.read(write(",A,B,C\nAnn,1,0.5,0\nBo,0.5,1,0\nCy,0,0,1\n"))

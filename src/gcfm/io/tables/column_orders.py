@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.tables.cells import is_number
@@ -97,7 +98,7 @@ def _three_columns(
 ) -> list[ColumnOrder]:
     """By convention the ends come first, and a number after them is a weight, unless the contents cast doubt on it."""
     first, typed = fitting[0], ("source", "target", "layer")
-    late_ends = _overlap(values[1], values[2]) > max(4 * _overlap(values[0], values[1]), 0.5)
+    late_ends = _overlap(values[1], values[2]) > max(4 * _overlap(values[0], values[1]), 0.05)
     few_first = 4 * len(values[0]) <= len(values[2])
     layered = [order for order in fitting[1:] if order[0] == "layer" and not one_layer]
     if late_ends and not timed and _rises(table, at[0]):
@@ -109,14 +110,25 @@ def _three_columns(
         return [first]
     doubts = layered if late_ends or few_first else []
     if typed in fitting and len(values[2]) > 1 and not timed:
+        ids = (table.column(position).index for position in at)
         rises = len(values[2]) > 2 and _rises(table, at[2])
-        # Weights that only number the rows, as in a made-up file, stay small.
-        spread = (
-            rises and len(values[2]) >= _MANY_TIMES and float(table.row(table.n_rows - 1)[at[2]]) > 2 * table.n_rows
-        )
-        if spread or are_years(values[2]) or ((rises or not one_layer) and _has_pair_with_two_values(table, at)):
+        # Times outgrow the number of rows, and sorted counts or ranks do not.
+        spread = rises and len(values[2]) >= _MANY_TIMES and max(map(float, values[2])) > 2 * table.n_rows
+        if spread or are_years(values[2]) or ((rises or not one_layer) and _has_pair_with_two_values(*ids)):
             doubts += [typed] * (not one_layer) + [("source", "target", "time")]
     return [first, *doubts]
+
+
+def are_layers(index: NDArray, values: NDArray) -> bool:
+    """Whether unnamed values beside the two rows of `index` are layers, and not weights.
+
+    Whole numbers are if they count from 0, are years, or differ between the edges of one pair.
+    """
+    if values.dtype.kind not in "iu" or values.shape != index.shape[1:]:
+        return values.dtype.kind not in "bf"
+    if values.min(initial=1) == 0 or are_years([str(values.min(initial=9999)), str(values.max(initial=0))]):
+        return True
+    return _has_pair_with_two_values(index[0], index[1], values)
 
 
 def _timed(order: ColumnOrder, values: list[set[str]]) -> ColumnOrder:
@@ -140,9 +152,8 @@ def _rises(table: InputTable, at: int) -> bool:
         return False
 
 
-def _has_pair_with_two_values(table: InputTable, at: list[int]) -> bool:
-    source, target, third = (table.column(position).index.astype(np.int64) for position in at)
-    pair = source << 32 | target
+def _has_pair_with_two_values(source: NDArray, target: NDArray, third: NDArray) -> bool:
+    pair = source.astype(np.int64) << 32 | target
     order = np.argsort(pair)
     return bool(((np.diff(pair[order]) == 0) & (np.diff(third[order]) != 0)).any())
 

@@ -106,10 +106,10 @@ def _by_header(table: InputTable, header: list[str], options: ReadOptions) -> Co
     for role, at in zip(("source", "target"), ends, strict=True):
         if role not in found and (at is None or at in taken):
             message = f"no {role} column in the header {listed(header)!r}; expected one named {role}, or --{role} NAME"
-            if ends == (None, None) and not header[0]:
+            if set(ends) == {None} and not header[0]:
                 message += f"; nor is this a square matrix, with {table.n_rows:,} rows and {table.width - 1:,} columns"
             raise table.fault(
-                -1, message + "; --two-mode reads two kinds of node" * (ends == (None, None)), NoEdgeTableError
+                -1, message + "; --two-mode reads two kinds of node" * (set(ends) == {None}), NoEdgeTableError
             )
     found = {role: at for role, at in zip(("source", "target"), ends, strict=True) if at is not None} | found
     return _other_roles(table, ColumnRoles(found, layers, header), options)

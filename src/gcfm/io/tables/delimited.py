@@ -71,7 +71,8 @@ def find_shape(rows: Sequence[Sequence[str]], is_header: IsHeader, spaces: bool 
     # A title that a spreadsheet saved has the width of the table, but only one cell.
     full = (at for at in body if len(rows[at]) == width and (width == 1 or sum(map(bool, rows[at])) > 1))
     start = next(full, first)
-    if start and _has_row_names(above := list(rows[start - 1]), rows[start:]) and above[0] == rows[start][0]:
+    above = list(rows[start - 1]) if start else []
+    if _has_row_names(above, rows[start:]) and (above[0] == rows[start][0] or not is_number(rows[start][0])):
         return TableShape(start, width, ["", *above], support)
     return TableShape(start, width, None, support)
 
@@ -295,8 +296,12 @@ def _has_row_names(header: Sequence[str], below: Sequence[Sequence[str]]) -> boo
         and len(header) > 1
         and all(len(row) == len(header) + 1 and row[-1] for row in rows)
         and len({row[0] for row in rows}) == len(rows)
-        and (rows[0][0] == header[0] or all(row[0].isdecimal() for row in rows))
+        and (rows[0][0] == header[0] or all(row[0].isdecimal() for row in rows) or _is_matrix(header, rows))
     )
+
+
+def _is_matrix(header: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+    return not header[0].startswith(_COMMENT_MARKS) and all(is_number(cell) for row in rows for cell in row[1:20])
 
 
 def _single_spaces(data: FileBytes) -> FileBytes:

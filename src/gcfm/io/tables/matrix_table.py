@@ -21,7 +21,7 @@ _MARGINS = ("total", "totals", "grand total", "sum", "all")
 def read_matrix_table(table: InputTable, options: ReadOptions, square: bool = False) -> RawNetwork | None:
     """The matrix in a table, or None if it holds none. Unless it must be `square`, it may have two modes."""
     certain = options.format == "matrix"
-    if not square and (found := _incidence(_without_empty_end(table), options)):
+    if not square and (found := _incidence(table, options)):
         return _read(*found, two_mode=True)
     if table.n_rows <= table.width + 1:
         for candidate in table, _without_empty_end(table):
@@ -35,11 +35,22 @@ def read_matrix_table(table: InputTable, options: ReadOptions, square: bool = Fa
 
 def _incidence(table: InputTable, options: ReadOptions) -> tuple[InputTable, list | None, list | None] | None:
     """As `_frame`, for a matrix whose rows are one kind of node and whose columns are another."""
+    width, table = table.width, _without_empty_end(table)
     if table.width < 3 or table.n_rows < 3 - bool(table.header):
         return None
+    body = table.with_header() if table.header is None and table.from_text and not _is_cell(table.row(0)[0]) else table
+    if body.n_rows > 2 and body.n_rows not in (width, body.width) and _is_binary(body, 0):
+        if table.from_text and not options.two_mode:  # It could be a square matrix that has lost rows.
+            size = f"{body.n_rows:,} rows of {body.width:,} zeros and ones"
+            raise table.fault(None, f"found {size}; expected a square matrix, or --two-mode for two kinds of node")
+        return body, body.header, None
     if table.header is None and not _is_heading(table):
         start = int(not table.looks_numeric(0))
-        if options.two_mode and _all_numbers(table, start) and _is_no_list(table, start, options):
+        no_list = options.format == "matrix" or table.width > len(EXTENDED) or _is_binary(table, start)
+        evident = (
+            start and table.width > 3 and table.n_rows not in (width - 1, table.width - 1) and _is_binary(table, 1)
+        )
+        if (options.two_mode or evident) and no_list and _all_numbers(table, start):
             return table, None, table.column(0).to_list() if start else None
         return None
     headed = table if table.header else table.with_header()
@@ -47,7 +58,7 @@ def _incidence(table: InputTable, options: ReadOptions) -> tuple[InputTable, lis
     corner, *top = header = headed.header or []
     if not (all(top) and _all_numbers(headed, 1)) or len(set(some := headed.sample(0))) < len(some):
         return None
-    if options.format != "matrix" and _share(headed, 1, (*_NONE, *_ONE)) < 1:
+    if options.format != "matrix" and not _is_binary(headed, 1):
         # Other numbers could be the ends and weights of edges, or facts about nodes.
         titled = any(end_pairs(header)) or are_two_kinds(*top[:2]) or are_two_kinds(corner, top[0])
         titled = titled or 2 * sum(is_unknown(name) or is_time(name) for name in top) <= len(top)
@@ -57,21 +68,22 @@ def _incidence(table: InputTable, options: ReadOptions) -> tuple[InputTable, lis
             return None
     side = headed.filled(0, "row's name").to_list()
     shared = set(top) & {*map(str, side), *(_as_r_spells(str(name)) for name in side)}
+    if len(top) == len(side) and not options.two_mode and _is_like_adjacency(headed):
+        return None
     counted_apart = len(top) != len(side) and (options.two_mode is False or all(map(is_number, top)))
     return (headed, top, side) if not shared or options.two_mode or counted_apart else None
 
 
 def _without_margins(table: InputTable) -> InputTable:
     """Without the last row and the last column, if they are the totals that a cross table comes with."""
-    header, notes = table.header or [], list(table.notes)
+    header, left_out = table.header or [], []
     if table.n_rows > 2 and (title := table.row(table.n_rows - 1)[0]).lower() in _MARGINS:
-        table, notes = table.only(np.arange(table.n_rows) < table.n_rows - 1), [*notes, f"row left out: {title}"]
+        table = table.only(np.arange(table.n_rows) < table.n_rows - 1)
+        left_out.append(f"the row {title}")
     if table.width > 3 and header[-1].lower() in _MARGINS:
-        table, notes = (
-            replace(table, header=header[:-1], cells=table.cells[:-1]),
-            [*notes, f"column left out: {header[-1]}"],
-        )
-    return replace(table, notes=notes)
+        table = replace(table, header=header[:-1], cells=table.cells[:-1])
+        left_out.append(f"the column {header[-1]}")
+    return replace(table, notes=table.notes + noted("totals left out", left_out))
 
 
 def _is_heading(table: InputTable) -> bool:
@@ -81,9 +93,15 @@ def _is_heading(table: InputTable) -> bool:
     return table.from_text and not is_number(corner) and (rising or not _is_cell(top[0]))
 
 
-def _is_no_list(table: InputTable, start: int, options: ReadOptions) -> bool:
-    """Whether a table of numbers without a header cannot be a list of edges."""
-    return options.format == "matrix" or table.width > len(EXTENDED) or _share(table, start, (*_NONE, *_ONE)) == 1
+def _is_like_adjacency(table: InputTable) -> bool:
+    """Whether the cells beside the first column have an empty diagonal, or begin like those of a symmetric matrix."""
+    size = min(table.n_rows, 10)
+    corner = [table.row(at)[1 : size + 1] for at in range(size)]
+    return size > 2 and (_has_empty_diagonal(table, 1) or corner == [*map(list, zip(*corner, strict=True))])
+
+
+def _is_binary(table: InputTable, start: int) -> bool:
+    return _share(table, start, (*_NONE, *_ONE)) == 1
 
 
 def _share(table: InputTable, start: int, texts: tuple[str, ...]) -> float:
@@ -113,7 +131,7 @@ def _frame(table: InputTable, certain: bool) -> tuple[InputTable, list | None, l
         if same and (not corner or (width > 3 and _all_numbers(headed, 1))):
             return headed, top, side
         if not corner and all(top) and _all_numbers(headed, 1):
-            if [*map(_as_r_spells, map(str, side))] == top:
+            if top in ([*map(_as_r_spells, map(str, side))], [f"V{at}" for at in range(1, width)]):
                 return headed, None, side
             unknown = next((name for name in top if name not in {*map(str, side)}), top[0])
             raise headed.fault(
