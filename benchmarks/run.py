@@ -17,8 +17,8 @@ from planted import REGIMES, planted, random_layers
 from scipy.optimize import linear_sum_assignment
 
 import gcfm
+from gcfm.io.partitions import read_labels
 from gcfm.io.side_inputs import attach
-from gcfm.io.tables.label_table import read_labels
 
 SEEDS = range(3)
 Case = tuple[gcfm.Multiplex, NDArray]

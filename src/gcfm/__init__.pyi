@@ -18,18 +18,17 @@ from .errors import (
 )
 from .example import example_path as example_path
 from .io import OutputWarning as OutputWarning, read as read, write as write, write_report as write_report
-from .measures import (
+from .measures import encoding_bound as encoding_bound, encoding_distance as encoding_distance
+from .result import Result as Result, load as load
+from .runs.comparison import Comparison as Comparison, compare as compare
+from .runs.detection import detect as detect
+from .scores import (
     agreement as agreement,
     ami as ami,
     ari as ari,
-    encoding_bound as encoding_bound,
-    encoding_distance as encoding_distance,
     layer_modularity as layer_modularity,
     modularity as modularity,
     nmi as nmi,
     purity as purity,
 )
-from .result import Result as Result, load as load
-from .runs.comparison import Comparison as Comparison, compare as compare
-from .runs.detection import detect as detect
 from .version import __version__ as __version__

@@ -41,7 +41,7 @@ def _silent(stage: str, done: float | None) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Options:
-    """The arguments of `gcfm.detect`, in the order of the network's nodes and layers. None means not given or shared."""
+    """The arguments of `gcfm.detect`, in the order of the network's nodes and layers. None means not given."""
 
     n_communities: int | None = None
     features: Features | None = None
@@ -49,7 +49,7 @@ class Options:
     resolution: float | None = None
     min_size: int | None = None
     fixed: NDArray[np.int32] | None = None
-    mode: Mode | None = None
+    mode: Mode | None = None  # None for the shared mode
     seed: int = 0
     threads: int | None = None
     device: str = "cpu"

@@ -8,8 +8,8 @@ import pytest
 
 import gcfm
 from gcfm.cli import main
+from gcfm.io.partitions import read_labels
 from gcfm.io.side_inputs import attach
-from gcfm.io.tables.label_table import read_labels
 
 NAMES = ["Ann Lee", "Bo", "Cy", "Zoë"]
 CHAIN = gcfm.read({"source": NAMES[:-1], "target": NAMES[1:]})

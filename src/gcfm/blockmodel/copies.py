@@ -1,6 +1,5 @@
 """The network with a node for each copy, so that the block model can give a node another community in each layer."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -31,8 +30,8 @@ class Copies:
         For each layer of the graph, its step; -1 for the edges between layers.
     """
 
-    def __init__(self, network: Multiplex, order: Sequence[int]) -> None:
-        self.order, self.n_steps = np.asarray(order), len(order)
+    def __init__(self, network: Multiplex, order: NDArray[np.intp]) -> None:
+        self.order, self.n_steps = order, len(order)
         edges, nodes, steps = prepare(replace(network, layers=tuple(network.layers[s] for s in order)), None)
         self.layer_step = np.array(steps)
         ends = [nodes[end] * self.n_steps + self.layer_step[edges.layer] for end in (edges.source, edges.target)]

@@ -49,7 +49,7 @@ class HistorySampler:
         self.sampler.beta, self.sampler.affinities = beta, False
         self._weighed = Weighed.room_for(np.diff(graph.node_start) + 1)
         self._by_step = members(copies.step, copies.n_steps)
-        batch = rng.permutation(len(copies.start) - 1) % _BATCHES
+        batch = rng.permutation(len(copies.start) - 1).astype(np.int32) % _BATCHES
         parts = (members(batch, _BATCHES), members(np.repeat(batch, np.diff(copies.start)), _BATCHES))
         self._batches = list(zip(*([order[a:b] for a, b in pairwise(start)] for order, start in parts), strict=True))
 

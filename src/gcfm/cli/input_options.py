@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import gcfm
 from gcfm.core.features import Features
 from gcfm.io.formats.registry import INPUT_FORMATS
+from gcfm.io.partitions import is_saved, read_labels
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.side_inputs import attach
 
@@ -98,16 +99,14 @@ def read_with_features(args: Namespace) -> tuple[gcfm.Multiplex, Features | None
     return attach(read(args), given, ReadOptions(encoding=args.encoding, decimal=args.decimal))
 
 
-def side_file(args: Namespace, path: Path | None) -> InputFile | None:
-    """A table beside the network, which shares its encoding."""
+def side_file(args: Namespace, path: Path | None) -> InputFile | Path | None:
+    """A table beside the network, which shares its encoding; or the path of a saved result."""
     from gcfm.io.input_file import InputFile
 
-    return None if path is None else InputFile(path, args.encoding)
+    return path if path is None or is_saved(path) else InputFile(path, args.encoding)
 
 
 def labels(args: Namespace, path: Path, network: gcfm.Multiplex) -> tuple[Any, list[Any]]:
     """Each node's label, and the names in the file that are not in the network. An attribute's name will do too."""
-    from gcfm.io.tables.label_table import read_labels
-
     is_attribute = str(path) in network.attributes and not path.is_file()
     return read_labels(network.attributes[str(path)] if is_attribute else side_file(args, path), network.nodes)

@@ -12,6 +12,7 @@ import gcfm
 from gcfm.cli import input_options as inputs, output_options as outputs
 from gcfm.errors import OutputError
 from gcfm.io.formats.registry import RESULT_FORMATS
+from gcfm.io.partitions import is_saved, labels_for
 from gcfm.report import summary
 
 
@@ -46,7 +47,12 @@ def _page_beside(saved: Path) -> outputs.Destination:
 def add_score(parser: ArgumentParser) -> None:
     parser.set_defaults(run=_score)
     inputs.add_arguments(parser)
-    parser.add_argument("partition", type=Path, metavar="PARTITION", help="CSV with the columns node and community")
+    parser.add_argument(
+        "partition",
+        type=Path,
+        metavar="PARTITION",
+        help="a table with the columns node and community, or a saved result",
+    )
     about = "the partition also has the column layer, and gives a node a community in each"
     parser.add_argument("--per-layer", action="store_true", help=about)
     about = "of modularity: one for all layers, or one each, such as 1,0.5,2 or work=2 (default: 1)"
@@ -64,7 +70,10 @@ def _score(args: Namespace) -> None:
     if args.per_layer:
         from gcfm.io.tables.label_table import read_layer_labels
 
-        partition, strangers = read_layer_labels(args.partition, network)
+        if is_saved(args.partition):
+            partition, strangers = labels_for(network, gcfm.load(args.partition).layer_label_table()), 0
+        else:
+            partition, strangers = read_layer_labels(args.partition, network)
         nodes, labels = partition.node, partition.label
     else:
         partition, unknown = inputs.labels(args, args.partition, network)

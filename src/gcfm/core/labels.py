@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -48,20 +47,8 @@ class LayerLabels:
     label: NDArray[np.intp]
 
     @classmethod
-    def of(cls, network: Multiplex, labels: Any) -> LayerLabels | None:
-        """From an array of nodes x layers, or a table of node, layer and community. None for one label per node."""
-        if isinstance(labels, LayerLabels):
-            return labels
-        columns = list(labels) if isinstance(labels, dict) else list(getattr(labels, "columns", ()))
-        if isinstance(labels, dict) or "layer" in columns:
-            if not {"node", "layer", "community"} <= set(columns):
-                raise InputError("a table of labels needs the columns node, layer and community")
-            node = positions("node", network.nodes, labels["node"])
-            layer = positions("layer", network.layer_names, map(str, labels["layer"]))
-            return cls.from_rows(network, node, layer, codes(labels["community"]))
-        if np.ndim(labels) != 2:
-            return None
-        array = np.asarray(labels, None if hasattr(labels, "dtype") else object)
+    def from_array(cls, network: Multiplex, array: NDArray) -> LayerLabels:
+        """From an array of nodes x layers."""
         if array.shape != (network.n_nodes, network.n_layers):
             expected = f"{counted(network.n_nodes, 'row')} and {counted(network.n_layers, 'column')}"
             raise InputError(f"the labels have shape {array.shape}; a label per node and layer takes {expected}")

@@ -59,6 +59,8 @@ class NetworkColumns:
             raise OutputError("a network needs at least one node and one layer")
         self.network, self._note = network, out.note
         self.labels = result.labels if result else None
+        if result and result.by_layer:
+            out.note("each node is written with its main community; .csv has those in each layer")
         self.attributes = kind_column(network) | (found_columns(result) if result else {})
         self.kinds = self.attributes.get("kind")
         for name, values in (given := arrow_columns(network.attributes)).items():
@@ -182,6 +184,17 @@ def found_columns(result: Result) -> ArrowColumns:
     """What was found for each node."""
     stability = {"stability": result.stability.node.round(4)} if result.stability else {}
     return arrow_columns({"community": result.labels, "confidence": result.confidence.round(4), **stability})
+
+
+def layer_columns(result: Result) -> ArrowColumns:
+    """What was found for each node in each layer where it has an edge."""
+    rows, at = result.rows, np.argsort(result.rows.node, kind="stable")
+    columns = {
+        name: x.take(rows.node[at])
+        for name, x in ({"node": node_names(result.network)} | kind_column(result.network)).items()
+    }
+    columns["layer"] = _column(result.network.layer_ids).take(rows.layer[at])
+    return columns | arrow_columns({"community": rows.label[at], "confidence": rows.confidence[at].round(4)})
 
 
 def n_rows(table: ArrowColumns) -> int:

@@ -20,6 +20,8 @@ from gcfm.core.features import Features
 from gcfm.core.multiplex import Multiplex
 from gcfm.errors import InputError
 from gcfm.io.names import listed, name_order, near_duplicate_notes, node_positions
+from gcfm.io.partitions import read_labels
+from gcfm.io.raw_network import UNKNOWN_KIND
 from gcfm.io.read_options import DEFAULTS, ReadOptions
 from gcfm.io.tables.cells import CODE, is_number, typed, with_gaps
 
@@ -56,10 +58,8 @@ def attach(network: Multiplex, given: Any, options: ReadOptions = DEFAULTS) -> t
 def fixed_classes(nodes: Sequence[Hashable], linked: NDArray[np.bool_], given: Any) -> NDArray[np.int32] | None:
     """Each node's class, counted from 0, or -1 where it is free. None if all are free.
 
-    `given` maps nodes to labels, is a table of the two, or has a label for every node. None, NaN and -1 are no label.
+    `given` is a partition in any form. None, NaN and -1 are no label.
     """
-    from gcfm.io.tables.label_table import read_labels
-
     classes, unknown = read_labels(given, nodes)
     if unknown:
         others = f", nor are {len(unknown) - 1:,} more" if len(unknown) > 1 else ""
@@ -150,7 +150,8 @@ def _positions(network: Multiplex, names: Sequence[Hashable]) -> tuple[Multiplex
     nodes = network.nodes + tuple(names[row] for row in new.tolist())
     attributes = {title: _spread(x, slice(len(x)), len(nodes)) for title, x in network.attributes.items()}
     notes = [f"{what}: {len(rows):,}, such as {of[rows[0]]!r}" for what, of, rows in tally if len(rows)]
-    return replace(network, nodes=nodes, notes=(*network.notes, *notes), attributes=attributes), at
+    kinds = None if network.kinds is None else np.append(network.kinds, np.full(len(new), UNKNOWN_KIND, object))
+    return replace(network, nodes=nodes, notes=(*network.notes, *notes), attributes=attributes, kinds=kinds), at
 
 
 def _spread(column: NDArray, at: NDArray | slice, n_nodes: int) -> NDArray:

@@ -11,123 +11,12 @@ from gcfm.core.labels import codes
 from gcfm.errors import InputError
 
 
-def nmi(truth: ArrayLike, labels: ArrayLike) -> float:
-    """Mutual information over the arithmetic mean of the two entropies.
-
-    The parameters and the errors are those of `agreement`.
-
-    Returns
-    -------
-    float
-        From 0 to 1.
-
-    Examples
-    --------
-    >>> round(nmi([0, 0, 1, 1], [0, 0, 1, 2]), 2)
-    0.8
-    """
-    return _Contingency(truth, labels).information(by_chance=0.0)
-
-
 def ami(truth: ArrayLike, labels: ArrayLike) -> float:
-    """`nmi`, adjusted for chance.
-
-    The parameters and the errors are those of `agreement`.
-
-    Returns
-    -------
-    float
-        1 for the same partition, and 0 on average for random ones with the same sizes.
-
-    References
-    ----------
-    .. [1] Vinh, Epps and Bailey (2010). Journal of Machine Learning Research 11:2837-2854.
-
-    Examples
-    --------
-    >>> round(ami([0, 0, 1, 1], [0, 0, 1, 2]), 2)
-    0.57
-    """
-    table = _Contingency(truth, labels)
-    return table.information(by_chance=table.expected_information())
+    """`gcfm.ami` for two arrays."""
+    return Contingency(truth, labels).ami()
 
 
-def ari(truth: ArrayLike, labels: ArrayLike) -> float:
-    """The adjusted Rand index.
-
-    The parameters and the errors are those of `agreement`.
-
-    Returns
-    -------
-    float
-        1 for the same partition, and 0 on average for random ones with the same sizes.
-
-    References
-    ----------
-    .. [1] Hubert and Arabie (1985). Journal of Classification 2:193-218.
-
-    Examples
-    --------
-    >>> round(ari([0, 0, 1, 1], [0, 0, 1, 2]), 2)
-    0.57
-    """
-    table = _Contingency(truth, labels)
-    if table.identical:
-        return 1.0
-    both, first, second = (float((x * (x - 1.0)).sum()) for x in (table.count, table.rows, table.columns))
-    by_chance = first * second / (table.n * (table.n - 1))
-    return (both - by_chance) / ((first + second) / 2 - by_chance)
-
-
-def purity(truth: ArrayLike, labels: ArrayLike) -> float:
-    """The share of nodes that are in their community's most common true class.
-
-    The parameters and the errors are those of `agreement`.
-
-    Returns
-    -------
-    float
-        Up to 1.
-
-    Examples
-    --------
-    >>> round(purity([0, 0, 1, 1], [0, 0, 1, 2]), 2)
-    1.0
-    """
-    table = _Contingency(truth, labels)
-    largest = np.zeros(len(table.columns), np.intp)
-    np.maximum.at(largest, table.column, table.count)
-    return float(largest.sum() / table.n)
-
-
-def agreement(truth: ArrayLike, labels: ArrayLike) -> dict[str, float]:
-    """All four measures of how far two partitions agree.
-
-    Parameters
-    ----------
-    truth, labels
-        A label of any kind for each node. A node is left out if either is missing: -1, None or NaN.
-
-    Returns
-    -------
-    dict
-        `nmi`, `ami`, `ari` and `purity` by name, and under ``compared`` the number of nodes that have both labels.
-
-    Raises
-    ------
-    InputError
-        If the lengths differ, or no node has both labels.
-
-    Examples
-    --------
-    >>> agreement(["a", "a", "b", None], [1, 1, 0, 0])
-    {'nmi': 1.0, 'ami': 1.0, 'ari': 1.0, 'purity': 1.0, 'compared': 3}
-    """
-    a, b = codes(truth), codes(labels)
-    return {f.__name__: f(a, b) for f in (nmi, ami, ari, purity)} | {"compared": _Contingency(a, b).n}
-
-
-class _Contingency:
+class Contingency:
     """The non-zero cells of the contingency table, and its margins."""
 
     def __init__(self, truth: ArrayLike, labels: ArrayLike) -> None:
@@ -143,13 +32,31 @@ class _Contingency:
         self.column = cell % len(self.columns)
         self.identical = len(cell) == len(self.rows) == len(self.columns)
 
-    def information(self, by_chance: float) -> float:
+    def nmi(self) -> float:
+        return self._information(by_chance=0.0)
+
+    def ami(self) -> float:
+        return self._information(by_chance=self._expected_information())
+
+    def ari(self) -> float:
+        if self.identical:
+            return 1.0
+        both, first, second = (float((x * (x - 1.0)).sum()) for x in (self.count, self.rows, self.columns))
+        by_chance = first * second / (self.n * (self.n - 1))
+        return (both - by_chance) / ((first + second) / 2 - by_chance)
+
+    def purity(self) -> float:
+        largest = np.zeros(len(self.columns), np.intp)
+        np.maximum.at(largest, self.column, self.count)
+        return float(largest.sum() / self.n)
+
+    def _information(self, by_chance: float) -> float:
         if self.identical:
             return 1.0
         first, second, joint = map(self._entropy, (self.rows, self.columns, self.count))
         return (max(first + second - joint, 0.0) - by_chance) / ((first + second) / 2 - by_chance)
 
-    def expected_information(self) -> float:
+    def _expected_information(self) -> float:
         """Mean mutual information under random relabelling. Groups of equal size are handled together."""
         from scipy.special import gammaln
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, repeat
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,30 +16,11 @@ from gcfm.errors import InputError
 Resolution = float | Sequence[float] | NDArray | Mapping[str, float]
 
 
-def layer_modularity(network: Multiplex, labels: Any, resolution: Resolution = 1.0) -> NDArray[np.float64]:
-    """Each layer's modularity Q_s; 0 for an empty layer. The parameters and errors are those of `modularity`.
-
-    A directed layer expects out-degree times in-degree (Leicht and Newman 2008). In a signed layer, the modularity of
-    the negative edges is taken from that of the positive ones, each weighted by its share of the absolute weight
-    (Gómez et al. 2009).
-
-    Returns
-    -------
-    numpy.ndarray
-        A value for each layer.
-
-    References
-    ----------
-    .. [1] Leicht and Newman (2008). Physical Review Letters 100:118703.
-    .. [2] Gómez, Jensen and Arenas (2009). Physical Review E 80:016114.
-
-    Examples
-    --------
-    >>> pairs = Multiplex.from_edges(range(4), ["a", "b"], [0, 2, 1], [1, 3, 2], [0, 0, 1])
-    >>> layer_modularity(pairs, [0, 0, 1, 1]).tolist()
-    [0.5, -0.5]
-    """
-    groups = _groups(network, labels, LayerLabels.of(network, labels))
+def layer_modularity(
+    network: Multiplex, labels: NDArray | LayerLabels, resolution: Resolution = 1.0
+) -> NDArray[np.float64]:
+    """See `gcfm.layer_modularity`."""
+    groups = _groups(network, labels)
     return np.array(
         [
             community_terms(layer, group, gamma)[1].sum()
@@ -50,50 +30,18 @@ def layer_modularity(network: Multiplex, labels: Any, resolution: Resolution = 1
 
 
 def modularity(
-    network: Multiplex, labels: Any, resolution: Resolution = 1.0, coupling: float = 0.0, *, ordinal: bool = False
+    network: Multiplex,
+    labels: NDArray | LayerLabels,
+    resolution: Resolution = 1.0,
+    coupling: float = 0.0,
+    *,
+    ordinal: bool = False,
 ) -> float:
-    """Q = (sum_s 2m_s Q_s + coupling * agreeing) / (sum_s 2m_s + coupling * coupled).
-
-    Q_s is `layer_modularity`, and 2m_s the sum of the layer's absolute adjacency matrix. Of the ordered pairs of a
-    node's copies in two layers, `coupled` are coupled, and `agreeing` of those have the same label.
-
-    Parameters
-    ----------
-    labels
-        One per node; or one per node and layer, as an array of nodes x layers or as a table with the columns node,
-        layer and community. Whatever has no label (-1, None, NaN or no row) is a community of its own.
-    resolution
-        One for all layers; or one each, in layer order or by name (layers not named get 1).
-    coupling
-        The weight that ties a node's copies together. With one label per node it adds the same constant to every
-        partition (the paper's Theorem 1), so it is 0 unless asked for.
-    ordinal
-        Couple each layer only to the next, as for time steps. By default all pairs of layers are coupled.
-
-    Returns
-    -------
-    float
-
-    Raises
-    ------
-    InputError
-        If the labels or the resolutions do not fit the network, or it has no edges.
-
-    References
-    ----------
-    .. [1] Mucha, Richardson, Macon, Porter and Onnela (2010). Science 328:876-878.
-
-    Examples
-    --------
-    >>> triangles = Multiplex.from_edges(range(6), ["a"], [0, 1, 2, 3, 4, 5], [1, 2, 0, 4, 5, 3], [0] * 6)
-    >>> round(modularity(triangles, [0, 0, 0, 1, 1, 1]), 6)
-    0.5
-    """
+    """See `gcfm.modularity`."""
     coupling = real_number("the coupling", coupling)
-    rows = LayerLabels.of(network, labels)
-    scores = layer_modularity(network, rows or labels, resolution)
+    scores = layer_modularity(network, labels, resolution)
     coupled = network.n_nodes * (network.n_layers - 1) * (2 if ordinal else network.n_layers)
-    agreeing = _agreeing(rows, network.n_nodes, ordinal) if rows and coupling else coupled
+    agreeing = _agreeing(labels, network.n_nodes, ordinal) if isinstance(labels, LayerLabels) and coupling else coupled
     return combined(network, scores, coupling * agreeing, coupling * coupled)
 
 
@@ -130,13 +78,11 @@ def community_terms(layer: Layer, group: NDArray, resolution: float = 1.0) -> tu
     return communities, terms
 
 
-def _groups(network: Multiplex, labels: Any, rows: LayerLabels | None) -> Iterator[NDArray]:
+def _groups(network: Multiplex, rows: NDArray | LayerLabels) -> Iterator[NDArray]:
     """Each node's community, for one layer after another."""
     n = network.n_nodes
-    if rows is None:
-        group = codes(labels).astype(np.int32)
-        if len(group) != n:
-            raise InputError(f"got {len(group):,} labels for {n:,} nodes")
+    if not isinstance(rows, LayerLabels):
+        group = codes(rows).astype(np.int32)
         alone = group < 0
         group[alone] = group.max(initial=0) + 1 + np.arange(alone.sum())
         yield from repeat(group, network.n_layers)

@@ -164,11 +164,13 @@ def alluvial(result: Result, layers: Sequence[int | str] | None = None, *, ax: A
         top = ribbon.start + (ribbon.end - ribbon.start) * along**2 * (3 - 2 * along)
         x = ribbon.column + half + along * (1 - 2 * half)
         ax.fill_between(x, top, top + ribbon.height, color=palette.colour(ribbon.source), alpha=0.35, linewidth=0)
-    column, community, _, top, height = zip(*shapes.strata, strict=True)
-    ax.bar(column, height, 2 * half, top, color=list(map(palette.colour, community)))
+    column, community, _, tops, heights = zip(*shapes.strata, strict=True)
+    ax.bar(column, heights, 2 * half, tops, color=list(map(palette.colour, community)))
     for bar in shapes.numbered:
         ax.text(bar.column - 1.4 * half, bar.top + bar.height / 2, str(bar.community), ha="right", va="center", size=7)
-    slant = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if sum(map(len, shapes.titles)) > 60 else {}
+    slant: dict[str, Any] = (
+        {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if sum(map(len, shapes.titles)) > 60 else {}
+    )
     ax.set_xticks(range(len(shapes.layers)), shapes.titles, size=8, **slant, **_AS_TEXT)
     ax.set(ylim=(1.01, -0.01), yticks=[], xlabel=shapes.caveat)
     ax.spines[:].set_visible(False)

@@ -27,7 +27,7 @@ class Stratum(NamedTuple):
 
 
 class Ribbon(NamedTuple):
-    """The nodes that go from a community in this column to one in the next, and where its upper edge starts and ends."""
+    """Nodes that go from a community in this column to one in the next. `start` and `end` are of its upper edge."""
 
     column: int
     source: int

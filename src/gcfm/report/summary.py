@@ -31,6 +31,8 @@ def network_facts(network: Multiplex) -> dict[str, Any]:
         "weighted": network.weighted,
         "signed": network.signed,
         "isolated_nodes": int(network.isolated.sum()),
+        "kinds": None if network.kinds is None else dict(Counter(network.kinds.tolist())),
+        "edges_between_layers": len(network.crossings.weight) if network.crossings else 0,
         "attributes": list(network.attributes),
         "notes": list(network.notes),
         "per_layer": [

@@ -130,8 +130,8 @@ def _read_network(archive: Reader) -> Multiplex:
         check(len(kinds) == n and _all_are(kinds.tolist(), str), "the kinds do not match the nodes")
     if facts.get("crossings"):
         weight, bounds = archive.floats("crossings/weight", None), zip(_CROSSINGS, [n, len(names)] * 2, strict=False)
-        u, s, v, r = (archive.indices(f"crossings/{name}", len(weight), below=below) for name, below in bounds)
-        crossings = Crossings(u, s, v, r, weight)
+        u, here, v, there = (archive.indices(f"crossings/{name}", len(weight), below=below) for name, below in bounds)
+        crossings = Crossings(u, here, v, there, weight)
     words = tuple(facts["notes"]), attributes, facts["direction"]
     return Multiplex(nodes, tuple(layers), *words, kinds, crossings, numbered)
 

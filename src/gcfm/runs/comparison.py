@@ -18,13 +18,13 @@ from gcfm.core.multiplex import Multiplex
 from gcfm.errors import GcfmError, InputError
 from gcfm.example import example_path
 from gcfm.io import read
+from gcfm.io.partitions import read_labels
 from gcfm.io.side_inputs import attach
-from gcfm.io.tables.label_table import read_labels
-from gcfm.measures import agreement
 from gcfm.methods import METHODS, Method, Options
 from gcfm.report.summary import describe_comparison
 from gcfm.runs import executors
 from gcfm.runs.single_run import checked_options, resolve, run
+from gcfm.scores import agreement
 
 _AGREEMENT = "nmi", "ami", "ari", "purity"
 

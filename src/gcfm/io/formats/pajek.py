@@ -232,6 +232,8 @@ def write_partition(out: OutputFile) -> None:
 
 def _write_classes(out: OutputFile) -> None:
     """Pajek has no negative classes, so community c is class c + 1, and 0 is no community."""
+    if out.content.by_layer and out.format == "clu":
+        out.note("each node is written with its main community; .csv has those in each layer")
     out.write_text(f"*Vertices {len(out.content.labels)}")
     out.write_lines(pa.array(out.content.labels + 1), "\n")
 

@@ -22,6 +22,7 @@ from gcfm.io.output_file import (
     arrow_columns,
     found_columns,
     kind_column,
+    layer_columns,
     node_names,
     spelled,
     texts,
@@ -111,6 +112,7 @@ def write_tables(out: OutputFile) -> None:
         table = {"node": node_names(content.network), **kind_column(content.network), **found_columns(content)}
         if out.format in ("xlsx", "json"):
             return _write_whole_result(out, table)
+        table = layer_columns(content) if content.by_layer else table
     elif isinstance(content, Multiplex):
         table = edge_columns(out)
     elif len(lengths := {len(x) if isinstance(x, Sized) else None for x in content.values()}) != 1 or None in lengths:
@@ -132,7 +134,21 @@ def _write_whole_result(out: OutputFile, nodes: ArrowColumns) -> None:
     result: Result = out.content
     communities, layers = arrow_columns(result.community_table()), arrow_columns(result.layer_table())
     tables = {"nodes": nodes, "communities": communities, "layers": layers}
-    names = "n_communities", "has_structure", "strength", "verdict", "modularity", "feature_weight", "method", "seed"
+    if result.by_layer:
+        changes = {"moves": result.move_table(), "sizes": result.size_table(), "groups": result.group_table()}
+        changes |= {"events": result.event_table()} if result.mode == "temporal" else {}
+        tables |= {"labels": layer_columns(result)} | {name: arrow_columns(table) for name, table in changes.items()}
+    names = (
+        "mode",
+        "n_communities",
+        "has_structure",
+        "strength",
+        "verdict",
+        "modularity",
+        "feature_weight",
+        "method",
+        "seed",
+    )
     facts = {name: getattr(result, name) for name in names}
     if out.format == "xlsx":
         facts |= {f"settings.{name}": value for name, value in result.settings.items() if value is not None}

@@ -1,4 +1,4 @@
-"""Labels for nodes: a partition to score, known classes to score it against, or communities to keep fixed."""
+"""Tables of labels: a partition to score, known classes to score it against, or communities to keep fixed."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ from gcfm.io.input_file import InputFile, is_path
 from gcfm.io.names import as_text, find, listed, near_duplicates, node_positions
 from gcfm.io.read_options import DEFAULTS
 from gcfm.io.tables.cells import with_gaps
-from gcfm.io.tables.containers import is_frame, open_tables
+from gcfm.io.tables.containers import open_tables
 from gcfm.io.tables.node_table import read_node_table
 
 _LABELS = ("community", "label", "class", "group", "cluster", "module", "partition", "modularityclass")
@@ -25,37 +25,17 @@ _PER_LAYER = {
 }
 
 
-def read_labels(source: Any, nodes: Sequence[Hashable]) -> tuple[NDArray[np.intp], list[Hashable]]:
-    """Each node's label as a number, -1 where none is given; and the given names that are not among `nodes`.
+def read_label_table(source: Any, nodes: Sequence[Hashable]) -> tuple[NDArray[np.intp], list[Hashable]]:
+    """A table's labels as `codes`, and its names.
 
-    The source is a table, a pandas series, a mapping from node to label, or a label for every node. A table's labels
-    are in the column with a usual name, such as community or class, or else in the only other column.
+    The labels are in the column with a usual name, such as community or class, or else in the only other column.
     """
-    values: Any
-    if isinstance(source, Mapping):
-        names, values, what = list(source), np.fromiter(source.values(), object), "the mapping"
-    elif is_path(source) or isinstance(source, InputFile) or is_frame(source) or hasattr(source, "iloc"):
-        source = InputFile(source) if is_path(source) else source
-        what = source.label if isinstance(source, InputFile) else "the table"
-        names, columns = read_node_table(source, nodes)
-        values = _text_labels(list(map(as_text, _label_column(columns, what).tolist())), what)
-    elif len(labels := codes(source)) == len(nodes):
-        return labels, []
-    else:
-        raise InputError(f"got {len(labels):,} labels for {len(nodes):,} nodes; expected one each, or a mapping")
-
-    at = node_positions(names, nodes)
-    if len(names) and (at < 0).all():
+    source = InputFile(source) if is_path(source) else source
+    what = source.label if isinstance(source, InputFile) else "the table"
+    names, columns = read_node_table(source, nodes)
+    if len(nodes) and (node_positions(names, nodes) < 0).all():
         raise InputError(f"{what} names none of the network's nodes: it has {names[0]!r}, the network {nodes[0]!r}")
-    given = np.full(len(nodes), None, object)
-    given[at[at >= 0]] = values[at >= 0]
-    try:
-        labels = codes(given)
-    except TypeError:
-        raise InputError(f"expected one label for each node in {what}, such as a name or a number") from None
-    if (labels < 0).all() and not isinstance(source, Mapping):
-        raise InputError(f"{what} gives a label to none of the network's nodes, such as {nodes[0]!r}")
-    return labels, [names[row] for row in np.flatnonzero(at < 0).tolist()]
+    return codes(_text_labels(list(map(as_text, _label_column(columns, what).tolist())), what)), names
 
 
 def _text_labels(texts: Sequence[str], what: str) -> NDArray[np.object_]:

@@ -41,8 +41,9 @@ class Likeness:
         layer, x = np.take(layers, graph.copy_layer), x.astype(np.float32)
         mean = sp.csr_array((graph.copy_degree, (graph.copy_layer, graph.copy_node))) @ x / graph.volume[:, None]
         # An edge of a complete layer says nothing by being there, so there its score has the say.
-        weights = np.array([graph.edges.sparsity > 0.5, graph.edges.sparsity <= 0.5]) | [[1], [0]] * ~graph.weighted
-        links = sp.csr_array((graph.values(weights * 1.0), graph.neighbour, graph.edge_start), (len(layer), len(x)))
+        scored = graph.weighted & (graph.edges.sparsity <= 0.5)
+        values = graph.values(np.array([~scored, scored], np.float64))
+        links = sp.csr_array((values, graph.neighbour, graph.edge_start), (len(layer), len(x)))
         nodes = np.argsort(-np.diff(graph.copy_start), kind="stable")[: tuning.MEASURED_NODES]
         product, paths, squares = np.zeros((3, n_layers, n_layers))
         for part in blocks(len(nodes), _BLOCK // (n_layers * x.shape[1])):
@@ -89,7 +90,7 @@ class Likeness:
         return leaves_list(linkage(distance[np.triu_indices(len(apart), 1)], "average", optimal_ordering=True))
 
     def best_cut(self, order: NDArray) -> tuple[NDArray[np.bool_], float, float]:
-        """The layers before the place in this order where the two sides differ most surely, its z, and their correlation.
+        """The layers before the place in this order where its sides differ most surely, a z, and their correlation.
 
         The z-score is that of the structure on the weaker side which the stronger side does not explain.
         """

@@ -21,7 +21,7 @@ def merge(chain: HistorySampler) -> bool:
     """Make one of each two communities for those steps in which the edges say that they are. Returns whether any do."""
     copies, model = chain.copies, chain.fit()
     between, k, trust = model.counts.between, model.counts.k, _trust(chain)
-    score = between.score if len(between.score) else 0
+    score = between.score if len(between.score) else 0 * between.edges
     likeness = -model.parted(*between[:4], score) * trust[between.layer]
     partner = largest(sp.csr_array((likeness.clip(0), between[:2]), shape=(k, k)))[0]
     pairs = np.unique(np.sort(np.column_stack([np.arange(k), partner])[partner >= 0]), axis=0)
@@ -55,9 +55,9 @@ def form(chain: HistorySampler, degree: float) -> bool:
     keys, row = np.unique(window.astype(np.int64) << 32 | copies.node, return_inverse=True)
     groups = one_pass(_window_matrix(chain, model, row, keys >> 32), np.arange(len(keys), dtype=np.int32), chain.rng)
     # Each window numbers its own groups from 0, so that the tables of communities x layers stay small.
-    keys, groups = np.unique((keys >> 32 << 32) | groups, return_inverse=True)
+    keys, group = np.unique((keys >> 32 << 32) | groups, return_inverse=True)
     local = (np.arange(len(keys)) - np.searchsorted(keys, keys >> 32 << 32)).astype(np.int32)
-    proposed = local[groups][row]
+    proposed = local[group][row]
     gain, cost = _gains(chain, model, proposed), _event_cost(chain, model.counts.k)
 
     # Each node is named once in a window, among the others of its community.

@@ -19,7 +19,7 @@ from gcfm.result import Result
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    """A result for the network's layers `fitted`, which serves for the `layers`. `usual` is its modularity in a layer that it suits."""
+    """A result for the network's layers `fitted`, which serves for the `layers`. `usual` is its modularity in those."""
 
     result: Result
     fitted: NDArray[np.intp]

@@ -17,15 +17,15 @@ from gcfm.clustering.groups import Labels, compact
 from gcfm.clustering.k_means import unit_rows
 from gcfm.common.progress import Progress
 from gcfm.common.text import counted
-from gcfm.compute.parallel import kernel, on_compile, thread_budget
+from gcfm.compute.parallel import on_compile, thread_budget
 from gcfm.core.layer_partition import LayerPartition
-from gcfm.core.memberships import indicator, likeliest, siding_with
 from gcfm.core.multiplex import Multiplex
 from gcfm.core.partition import Strength
 from gcfm.methods import Options
 from gcfm.model.changing import spans
+from gcfm.model.changing.decision import decide
 from gcfm.model.changing.likeness import Likeness
-from gcfm.model.changing.lineage import lineages, relinked, revived
+from gcfm.model.changing.lineage import relinked
 from gcfm.model.changing.starts import Start, find_starts, sampler_of, some_layers
 from gcfm.result import Result
 
@@ -44,45 +44,30 @@ def track(network: Multiplex, options: Options, shared: Callable[[Multiplex, Opt
     with thread_budget(options.threads), on_compile(report):
         rng, layers = np.random.default_rng(options.seed), np.flatnonzero([x.n_edges for x in network.layers])
         starts = sorted(find_starts(network, layers, detect), key=lambda start: -len(start.layers))
-        embedding = np.hstack([start.result.embedding for start in starts[:_EMBEDDINGS]])
+        first, embedding = starts[0].result, np.hstack([start.result.embedding for start in starts[:_EMBEDDINGS]])
         report("Following the nodes through the layers", 0.4)
         copies = Copies(network, _by_start(starts) if temporal else _by_likeness(network, layers, starts, embedding))
-        labels = relinked(copies, _first_labels(copies, starts, rng))
         # The copies hide that a pair is linked again and again, so a start must tell how far to trust the edges.
-        chain = HistorySampler(copies, labels, sampler_of(network, starts[0])[0].beta, rng)
+        beta = sampler_of(network, starts[0])[0].beta
+        chain = HistorySampler(copies, relinked(copies, _first_labels(copies, starts, rng)), beta, rng)
         _search(chain, not (options.n_communities or options.resolution), report)
         report("Averaging over draws", 0.85)
-        labels, membership = _decided(chain)
+        rows, placed, membership = decide(chain, temporal)
         fits, weights = chain.sampler.fits(Posterior.certain(chain.labels)), _layer_weights(network, chain)
 
-    at, first = np.lexsort((copies.node, copies.order[copies.step])), starts[0].result
-    node, steps = copies.node[at].astype(np.intp), np.argsort(copies.order) if temporal else np.arange(len(layers))
-    rate = np.append(
-        np.nan,
-        -np.expm1(
-            -np.abs(np.diff((chain.markov.hazard - np.log1p(-chain.flows.moving.clip(0, 0.999))).cumsum()[steps]))
-        ),
-    )
-    confidence = membership[at, labels[at]].astype(np.float64)
-    rows = LayerPartition(
-        node, copies.order[copies.step][at], labels[at].astype(np.intp), confidence, copies.order[steps], rate, temporal
-    )
-    if steady := not len(rows.moves[0]) and copies.layer_step.min() >= 0:
-        # Where nothing changes, the default mode has more to go by.
+    several = membership.shape[1] > 1
+    structure = first.has_structure or (several and not options.n_communities)
+    sure = several and rows.confidence.mean() >= tuning.SURE and (fits or first.strength == "clear")
+    strength: Strength | None = "none" if not structure else "clear" if sure else "weak"
+    if not len(rows.moves[0]) and copies.layer_step.min() >= 0:
+        # Where nothing changes, the default mode has more to go by, such as the layers that each node is active in.
         whole = first if len(starts[0].fitted) == len(layers) else detect(layers)
-        steady = bool(whole.has_structure or not first.has_structure)
-    if steady:
-        first, embedding = whole, whole.embedding
-        rows = replace(rows, label=first.labels[node], confidence=first.confidence[node], rate=0 * rate)
-        weights[layers], strength, placed = first.layer_weights, first.strength, np.unique(node)
-        membership = first.membership[placed]
-    else:
-        placed, history = np.unique(copies.node, return_inverse=True)
-        held = indicator(history).T.tocsr() / np.bincount(history)[:, None]
-        membership = siding_with(likeliest(sp.csr_array(held @ indicator(labels))), sp.csr_array(held @ membership))
-        sure = confidence.mean() >= tuning.SURE and (fits or first.strength == "clear")
-        structure = first.has_structure or (labels.max() > 0 and not options.n_communities)
-        strength = "none" if not structure else "clear" if sure and labels.max() > 0 else "weak"
+        if whole.has_structure or not first.has_structure:
+            rows = replace(
+                rows, label=whole.labels[rows.node], confidence=whole.confidence[rows.node], rate=0 * rows.rate
+            )
+            first, strength, membership, embedding = whole, whole.strength, whole.membership[placed], whole.embedding
+            weights[layers] = whole.layer_weights
     return Result.from_membership(
         network,
         placed,
@@ -92,7 +77,7 @@ def track(network: Multiplex, options: Options, shared: Callable[[Multiplex, Opt
         rows,
         has_structure=strength != "none",
         strength=strength,
-        verdict=_verdict(rows, strength, first),
+        verdict=first.verdict if strength == "none" else _verdict(rows, strength == "clear"),
         losses=first.losses,
         method=first.method,
         seed=options.seed,
@@ -130,36 +115,9 @@ def _search(chain: HistorySampler, free: bool, report: Progress) -> None:
     chain.run(1)
 
 
-def _decided(chain: HistorySampler) -> tuple[Labels, sp.csr_array]:
-    """Each copy's label and its probabilities, with a number for each community that has ever been."""
-    copies = chain.copies
-    sweeps = np.clip(2 * tuning.FREE_VISITS // len(copies.graph.edges), 4, tuning.SEARCH_EFFORT)
-    membership = chain.membership(int(sweeps))
-    price, flowing = np.zeros(len(copies)), chain.flows.start[copies.stop] > chain.flows.start[copies.first]
-    price[copies.later] = np.where((chain.markov.kept < 1) | flowing, tuning.MOVE_PRICE, copies.n_steps)
-    entries, worth = membership.tocoo(), membership.data.astype(np.float64)
-    for _ in range(tuning.ROUNDS):
-        labels = _steady(copies.start, membership.indptr, membership.indices, worth, price)
-        lineage = lineages(copies, labels, membership.shape[1])
-        used, labels = np.unique(lineage[copies.step, labels], return_inverse=True)
-        # One node that lingers where a community was is not a community.
-        alone = used[np.bincount(np.unique(labels.astype(np.int64) << 32 | copies.node) >> 32) == 1]
-        if not len(alone):
-            break
-        worth[np.isin(lineage[copies.step[entries.row], entries.col], alone)] = -1
-    number = np.full(lineage.size, -1)
-    number[used] = compact(revived(copies, labels.astype(np.int32)))
-    # A community that no copy is given to at some step has no number there, and its probability is left out.
-    column = number[lineage[copies.step[entries.row], entries.col]]
-    kept = column >= 0
-    return number[used][labels].astype(np.int32), sp.csr_array((entries.data[kept], (entries.row[kept], column[kept])))
-
-
-def _verdict(rows: LayerPartition, strength: Strength | None, first: Result) -> str:
-    if strength == "none":
-        return first.verdict
+def _verdict(rows: LayerPartition, clear: bool) -> str:
     how = "Clear: few nodes are in doubt in any layer."
-    if strength != "clear":
+    if not clear:
         how = "Weak: many nodes could as well be in another community, or other borders would do as well."
     movers, groups = len(np.unique(rows.node[rows.moves[0]])), rows.group[-1] + 1
     if not movers:
@@ -205,23 +163,3 @@ def _first_labels(copies: Copies, starts: list[Start], rng: np.random.Generator)
         labels[own] = k + np.where(found < 0, rng.choice(found[found >= 0], len(found)), found)[copies.node[own]]
         k += start.result.n_communities
     return compact(labels)
-
-
-@kernel
-def _steady(start: NDArray, row: NDArray, community: NDArray, share: NDArray, price: NDArray) -> Labels:
-    """The labels that get most copies right in expectation, if each move has a price (Viterbi's algorithm)."""
-    labels, total, back = np.empty(len(row) - 1, np.int32), share.astype(np.float64), np.zeros(len(share), np.intp)
-    for h in range(len(start) - 1):
-        for c in range(start[h] + 1, start[h + 1]):
-            for at in range(row[c], row[c + 1]):
-                best = -np.inf
-                for before in range(row[c - 1], row[c]):
-                    value = total[before] - price[c] * (community[before] != community[at])
-                    if value > best:
-                        best, back[at] = value, before
-                total[at] += best
-        last = start[h + 1] - 1
-        at = row[last] + total[row[last] : row[last + 1]].argmax()
-        for c in range(last, start[h] - 1, -1):
-            labels[c], at = community[at], back[at]
-    return labels
