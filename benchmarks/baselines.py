@@ -18,7 +18,7 @@ from planted import Planter, planted
 
 import gcfm
 from gcfm.baselines import CSNMF, MDLPA, PMM
-from gcfm.io.partitions import read_labels
+from gcfm.io.given_labels import read_labels
 from gcfm.methods import Method
 from gcfm.runs.single_run import resolve
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from peers import PEERS
 
 import gcfm
-from gcfm.io.partitions import read_labels
+from gcfm.io.given_labels import read_labels
 from gcfm.methods import METHODS, Method
 from gcfm.model import GCFM
 from gcfm.runs.single_run import resolve

@@ -17,7 +17,7 @@ from planted import REGIMES, planted, random_layers
 from scipy.optimize import linear_sum_assignment
 
 import gcfm
-from gcfm.io.partitions import read_labels
+from gcfm.io.given_labels import read_labels
 from gcfm.io.side_inputs import attach
 
 SEEDS = range(3)

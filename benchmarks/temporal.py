@@ -81,7 +81,7 @@ def layers() -> None:
             seconds, peak = process("-m", "gcfm", "detect", edges, "--mode", "temporal", "-q", "-o", saved)
             result = gcfm.load(saved)
             score = whole_ami(truth[list(map(int, result.nodes))], result.layer_labels)
-            row(steps, result.network.n_edges, len(result.rows.node), f"{score:.3f}", f"{seconds:.1f}", f"{peak:.2f}")
+            row(steps, result.network.n_edges, len(result.copies.node), f"{score:.3f}", f"{seconds:.1f}", f"{peak:.2f}")
 
 
 CASES = {case.__name__: case for case in (quality, peer, layers)}

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.io import read
-from gcfm.io.partitions import labels_for, side_by_side
+from gcfm.io.given_labels import labels_for, side_by_side
 from gcfm.measures import quality
 from gcfm.measures.agreement import Contingency
 from gcfm.measures.quality import Resolution

@@ -114,7 +114,7 @@ FIRST_HAZARD = 0.05
 # The mean degree of the layers that a partition is first sought in, and of the windows in which new communities
 # are, turn by turn. A wide window shows a faint community, and a narrow one a brief one.
 AMPLE_DEGREE = 100
-WINDOW_DEGREES = 36, 12, 24, 16, 10
+WINDOW_DEGREES = 36, 12, 6, 24, 16
 # A partition serves as the start for each layer in which it has this share of its usual modularity.
 EXPLAINED = 0.35
 # Below this modularity it may be a blend of unrelated partitions, and fewer layers are tried.

@@ -13,7 +13,7 @@ import gcfm
 from gcfm.generators import bazzi, mlfr
 from gcfm.generators.blocks import block_edges
 from gcfm.generators.wiring import Wiring
-from gcfm.io.partitions import read_labels
+from gcfm.io.given_labels import read_labels
 
 both = pytest.mark.parametrize("generate", [mlfr, bazzi])
 

@@ -8,7 +8,7 @@ import pytest
 
 import gcfm
 from gcfm.cli import main
-from gcfm.io.partitions import read_labels
+from gcfm.io.given_labels import read_labels
 from gcfm.io.side_inputs import attach
 
 NAMES = ["Ann Lee", "Bo", "Cy", "Zoë"]

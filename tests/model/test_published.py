@@ -10,7 +10,7 @@ from planted import planted
 
 import gcfm
 from gcfm.baselines.layer_matrices import Layers
-from gcfm.io.partitions import read_labels
+from gcfm.io.given_labels import read_labels
 from gcfm.methods import Options
 from gcfm.model import GraphConvAutoEncoder, MultiscaleFusion, PublishedGCFM, SelfTraining
 from gcfm.model.published import full_batch as module

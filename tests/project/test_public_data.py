@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 import gcfm
 from gcfm.cli import main
 from gcfm.common.text import counted
-from gcfm.io.partitions import read_labels
+from gcfm.io.given_labels import read_labels
 
 
 def labelled(folder):

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from planted import history, merge
 from results import HOSTILE, planted_result
 
 import gcfm
@@ -181,3 +182,18 @@ def test_a_result_with_no_structure_and_no_embedding_has_no_empty_parts(show):
         expect(page.locator("nav, #embedding, #support, #distances, #margin, #training")).to_have_count(0)
         page.fill("#search", "n39")
         expect(page.locator("#nodes td").nth(1)).to_have_text("none")
+
+
+def test_stepping_through_the_layers_shows_a_merge(show):
+    layers, _ = history(90, 3, 4, events={2: merge(0, 1)}, degree=14, mixing=0.1)
+    result = gcfm.detect(dict(zip(["a", "b", HOSTILE[0], "d"], layers, strict=True)), mode="temporal")
+    with show(result) as page:
+        assert len(colours_shown(page, "#stepper .picture")) == 3
+        page.locator("#stepper input").fill("1")
+        page.get_by_label("Next layer").click()
+        expect(page.locator("#stepper figcaption b")).to_have_text(HOSTILE[0])
+        assert len(colours_shown(page, "#stepper .picture")) == 2
+        expect(page.locator("#alluvial rect")).to_have_count(10)
+        page.locator("#alluvial rect").first.click()
+        expect(page.locator("#alluvial rect.chosen").first).to_be_visible()
+        expect(page.locator("#events tbody")).to_contain_text("merge")

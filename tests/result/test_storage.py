@@ -15,10 +15,12 @@ import pytest
 import scipy.sparse as sp
 from hypothesis import given, strategies as st
 from networks import cliques
+from planted import history, merge
 from results import result_of
 from signed import signed_multiplexes
 
 import gcfm
+from gcfm.core.multiplex import Crossings
 from gcfm.core.partition import Stability
 from gcfm.report.summary import describe_result
 from gcfm.result.values import decoded, encoded
@@ -55,6 +57,10 @@ def full():
     attributes = {"age": np.r_[np.nan, np.arange(n - 1)], "../$role": np.array([None, *["Zoë"] * (n - 1)], object)}
     stability = Stability(np.linspace(0, 1, n), np.linspace(0, 1, 4), (0, 2**70), np.array([4, 5]), np.array([1, 0.9]))
     network = dataclasses.replace(network, notes=("a note",), attributes=attributes)
+    between = Crossings(*np.array([[0, 5], [0, 1], [3, 5], [2, 3]], np.int32), np.array([1, 2.5]))
+    numbered = tuple(dataclasses.replace(layer, name=str(2020 + s)) for s, layer in enumerate(network.layers))
+    kinds = np.array(["user", "item"] * (n // 2), object)
+    network = dataclasses.replace(network, layers=numbered, numbered_layers=True, kinds=kinds, crossings=between)
     return dataclasses.replace(result, network=network, feature_weight=0.25, stability=stability)
 
 
@@ -80,7 +86,7 @@ def rewritten(path, changes, compression=zipfile.ZIP_STORED):
 
 def test_every_field_is_stored(full, saved):
     for part in full, full.network, full.network.layers[0], full.hierarchy, full.stability:
-        for field in dataclasses.fields(part):
+        for field in (field for field in dataclasses.fields(part) if field.name != "by_layer"):
             default = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
             value = getattr(part, field.name)
             assert type(value) is not type(default) or value != default, f"{field.name} must be set in `full`"
@@ -101,6 +107,32 @@ def test_a_file_of_format_version_1_still_opens():
     assert result.at_level(2).sizes.tolist() == [28, 20]
     assert (result.stability.seeds, result.settings["runs"], len(result.losses["reconstruction"])) == ((0, 1, 2), 3, 30)
     assert "consensus of 3 runs" in describe_result(result)
+
+
+@pytest.fixture(scope="module")
+def temporal():
+    return gcfm.detect(history(60, 3, 5, events={1: merge(0, 1)}, mixing=0.1)[0], mode="temporal")
+
+
+def test_labels_by_layer_are_stored_with_communities_that_are_nobodys_main_one(temporal, tmp_path):
+    assert temporal.sizes[-1] == 0
+    assert_same(temporal, reloaded(temporal, tmp_path))
+
+
+@pytest.mark.parametrize("name", ["node", "layer", "label", "order"])
+def test_labels_by_layer_that_make_no_sense_get_a_clear_error(temporal, tmp_path, name):
+    temporal.save(path := tmp_path / "result.gcfm")
+    with pytest.raises(gcfm.InputError, match="damaged"):
+        gcfm.load(rewritten(path, {f"by_layer/{name}.npy": 0 * getattr(temporal.by_layer, name)}))
+
+
+def test_a_file_of_format_version_2_still_opens():
+    """As for version 1, the file is never made again."""
+    result = gcfm.load(Path(__file__).parent / "data" / "version2.gcfm")
+    assert (result.mode, result.layer_labels.shape, result.n_communities) == ("temporal", (60, 5), 3)
+    assert (result.event_table()["event"], result.event_table()["layer"]) == (["merge"], ["1"])
+    assert result.group_table()["group"].tolist() == [0, 1, 1, 1, 1]
+    assert gcfm.modularity(result.network, result) == pytest.approx(result.modularity)
 
 
 @given(signed_multiplexes())
@@ -189,8 +221,8 @@ def test_a_cut_or_changed_file_is_refused_or_still_right(full, saved):
     ("changes", "message"),
     [
         (
-            {"gcfm.json": '{"format": "gcfm-result", "version": 2, "written_by": "9.0"}'},
-            "gcfm 9.0 in format 2.*upgrade",
+            {"gcfm.json": '{"format": "gcfm-result", "version": 3, "written_by": "9.0"}'},
+            "gcfm 9.0 in format 3.*upgrade",
         ),
         ({"gcfm.json": None}, "not a saved result"),
         ({"embedding.npy": None}, "a part is missing"),

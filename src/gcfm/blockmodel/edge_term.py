@@ -17,6 +17,8 @@ from gcfm import tuning
 from gcfm.blockmodel.counts import Counts, Totals
 from gcfm.compute.parallel import helper, kernel, spread
 
+_FEW_EDGES = 10  # the weight of all layers' rate between communities, where a layer has no other communities to go by
+
 
 class Affinities(NamedTuple):
     """With ``r = c * n_layers + s``, entries ``start[r]:start[r + 1]`` are c's partners and rates in layer s."""
@@ -123,13 +125,19 @@ class EdgeTerm:
     def parted(self, a: NDArray, b: NDArray, layer: NDArray, across: NDArray) -> NDArray[np.float64]:
         """For pairs of communities in a layer, the log-odds of their being two, and not one, given all their edges.
 
-        If they are one, the rate between them is that within. If they are two, it is lower by a factor that the
-        background sets, but by no more than `tuning.PARTED`: two groups may be close and still not have merged.
+        If they are one, the rate between them is that within. If they are two, it is that between other communities,
+        but lower by no more than `tuning.PARTED`: two groups may be close and still not have merged.
         """
-        x, y = self.counts.totals.of((a, layer)), self.counts.totals.of((b, layer))
-        share = x.stubs(y) / (x.stubs(y) + (x.stubs(x) + y.stubs(y)) / 2 + 1e-9)
-        ratio = np.clip((self.within[a, layer] * self.within[b, layer]) ** -0.5, 1 / tuning.PARTED, tuning.PARTED)
-        return across * np.log(ratio) - (across + (x.inside + y.inside) / 2) * np.log1p(share * (ratio - 1))
+        c = self.counts
+        x, y, volume = c.totals.of((a, layer)), c.totals.of((b, layer)), c.volume[layer]
+        edges, between = across + (x.inside + y.inside) / 2, x.stubs(y) / volume
+        chance = between + (x.stubs(x) + y.stubs(y)) / 2 / volume + 1e-9
+        outside, room = ((c.volume - part.sum(0)) / 2 for part in (c.totals.inside, c.chance))
+        usual = np.where(c.sign > 0, outside @ (c.sign > 0) / max(room @ (c.sign > 0), 1e-9), self.background)[layer]
+        others = (outside[layer] - across + _FEW_EDGES * usual) / (room[layer] - between + _FEW_EDGES)
+        ratio = np.clip(others * chance / (edges + 1e-9), 1 / tuning.PARTED, tuning.PARTED)
+        ratio = np.where(c.sign[layer] > 0, np.minimum(ratio, 1), np.maximum(ratio, 1))
+        return across * np.log(ratio) - edges * np.log1p(between / chance * (ratio - 1))
 
     def affinities_lost(self, pairs: NDArray[np.intp], across: NDArray, beta: float) -> NDArray[np.float64]:
         """For each pair of communities, what merging them loses on their affinities with all others."""

@@ -63,7 +63,7 @@ class Markov:
         Neighbouring steps can stand in for each other, so the `peaks` should wait until the others have given way.
         """
         if self.searching:
-            self.searching, self.usual = False, float(np.median(self.hazard[1:]))
+            self.searching, self.usual = False, float(np.median(self.hazard[min(1, len(self.hazard) - 1) :]))
         beside = np.maximum(np.append(self.hazard[1:], 0), np.append(0, self.hazard[:-1]))
         self.own &= (self._lost(factor, self.usual) > self._needed) | (not peaks and self.hazard > beside)
         self.hazard = np.where(self.own, self.hazard, self.usual) * (self.at_risk > 0)

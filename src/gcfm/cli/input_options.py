@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import gcfm
 from gcfm.core.features import Features
 from gcfm.io.formats.registry import INPUT_FORMATS
-from gcfm.io.partitions import is_saved, read_labels
+from gcfm.io.given_labels import is_saved, read_labels
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.side_inputs import attach
 

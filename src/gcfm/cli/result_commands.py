@@ -12,7 +12,7 @@ import gcfm
 from gcfm.cli import input_options as inputs, output_options as outputs
 from gcfm.errors import OutputError
 from gcfm.io.formats.registry import RESULT_FORMATS
-from gcfm.io.partitions import is_saved, labels_for
+from gcfm.io.given_labels import is_saved, labels_for
 from gcfm.report import summary
 
 

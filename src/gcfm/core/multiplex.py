@@ -20,6 +20,7 @@ from gcfm.errors import InputError
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+UNKNOWN_KIND = "unknown"  # of a node that was added to a two-mode network from elsewhere
 Direction = bool | Sequence[bool | None] | None
 _INFERRED = {
     True: "inferred, as some pairs are listed both ways and others differ by direction",

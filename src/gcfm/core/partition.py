@@ -83,7 +83,7 @@ class Partition:
         return "shared" if self.by_layer is None else "temporal" if self.by_layer.temporal else "per-layer"
 
     @cached_property
-    def rows(self) -> LayerPartition:
+    def copies(self) -> LayerPartition:
         """`by_layer`; or, where all layers share the communities, the same for those."""
         if self.by_layer:
             return self.by_layer
@@ -96,16 +96,16 @@ class Partition:
     @cached_property
     def layer_labels(self) -> NDArray[np.int32]:
         """Nodes x layers: each node's community in each layer, and -1 where it has no edge."""
-        return self._spread(self.rows.label.astype(np.int32), -1)
+        return self._spread(self.copies.label.astype(np.int32), -1)
 
     @cached_property
     def layer_confidence(self) -> NDArray[np.float64]:
         """Nodes x layers: the probability of that community, and 0 where there is none."""
-        return self._spread(self.rows.confidence, 0)
+        return self._spread(self.copies.confidence, 0)
 
     def _spread(self, values: NDArray, gap: int) -> NDArray:
         table = np.full((self.network.n_nodes, self.network.n_layers), gap, values.dtype)
-        table[self.rows.node, self.rows.layer] = values
+        table[self.copies.node, self.copies.layer] = values
         return table
 
     @property
@@ -115,11 +115,11 @@ class Partition:
 
     @cached_property
     def _unfolded(self) -> Self:
-        network, new, old = self.rows.unfold(self.network)
+        network, new, old = self.copies.unfold(self.network)
         labels, uses = np.full(len(old), -1), np.bincount(new, minlength=len(old))
-        labels[new] = self.rows.label
+        labels[new] = self.copies.label
         confidence, placed = (
-            np.bincount(new, self.rows.confidence, len(old)) / np.maximum(uses, 1),
+            np.bincount(new, self.copies.confidence, len(old)) / np.maximum(uses, 1),
             np.flatnonzero(uses),
         )
         membership = among(len(old), placed, indicator(labels[placed], self.n_communities))

@@ -21,7 +21,7 @@ def layer_label_table(result: Partition) -> Table:
     node, layer, community, confidence
         As in `layer_labels` and `layer_confidence`. A two-mode network also has the column `kind`.
     """
-    rows = result.rows
+    rows = result.copies
     at = np.argsort(rows.node, kind="stable")
     where = node_columns(result, rows.node[at]) | {"layer": named(result.network.layer_ids, rows.layer[at])}
     return where | {"community": rows.label[at], "confidence": rows.confidence[at]}
@@ -41,7 +41,7 @@ def move_table(result: Partition) -> Table:
     confidence
         The lower of its confidences in the two.
     """
-    rows, layers = result.rows, result.network.layer_ids
+    rows, layers = result.copies, result.network.layer_ids
     before, after = (side[np.argsort(rows.step[rows.moves[1]], kind="stable")] for side in rows.moves)
     return node_columns(result, rows.node[after]) | {
         "layer": named(layers, rows.layer[after]),
@@ -60,7 +60,7 @@ def size_table(result: Partition) -> Table:
     community, layer, nodes
         The last is the number of those members.
     """
-    rows = result.rows
+    rows = result.copies
     keys, count = np.unique((rows.label << 32 | rows.layer)[rows.label >= 0], return_counts=True)
     return {"community": keys >> 32, "layer": named(result.network.layer_ids, keys & 0xFFFFFFFF), "nodes": count}
 
@@ -80,7 +80,7 @@ def group_table(result: Partition) -> Table:
         The estimated chance that a node draws its community afresh between the row above and this one, when it may
         draw the same again. Moves that are too doubtful to be reported count here.
     """
-    rows, n_steps = result.rows, len(result.rows.order)
+    rows, n_steps = result.copies, len(result.copies.order)
     present = np.unique((rows.step << 32 | rows.label)[rows.label >= 0]) >> 32
     return {
         "layer": named(result.network.layer_ids, rows.order),

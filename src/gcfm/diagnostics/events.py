@@ -58,12 +58,12 @@ def event_table(result: Partition) -> Table:
     """
     if result.mode != "temporal":
         raise InputError('events need layers in the order of time; run with mode="temporal" (--mode temporal)')
-    events = _find_events(result.rows)
+    events = _find_events(result.copies)
     shares = np.array([_shares(result, event) for event in events]).reshape(-1, 3)
     events, shares = list(compress(events, ~np.isnan(shares[:, 2]))), shares[~np.isnan(shares[:, 2])]
     step, community, other = np.array([event[:1] + event[2:4] for event in events], np.intp).reshape(-1, 3).T
     return {
-        "layer": named(result.network.layer_ids, result.rows.order[step]),
+        "layer": named(result.network.layer_ids, result.copies.order[step]),
         "event": [event.kind for event in events],
         "community": community,
         "other": other,
@@ -118,7 +118,7 @@ def _edges_of_lives(
 
 def _shares(result: Partition, event: Event) -> tuple[float, float, float]:
     """See `before`, `after` and `evidence` in `event_table`. The last is NaN if the nodes may just be silent."""
-    rows, t = result.rows, event.step
+    rows, t = result.copies, event.step
     sides = rows.order[max(t - _NEAR, 0) : t], rows.order[t : t + _NEAR]
     # Each node's label as near to the event as it is seen, on the side where the two parts are told apart.
     label, own = np.full(len(result.nodes), -1), np.zeros(len(result.nodes), bool)

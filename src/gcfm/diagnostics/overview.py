@@ -44,7 +44,7 @@ def headline(result: Partition) -> str:
         return f"The {nodes} {found} across {layers}."
     if result.has_structure is False:
         return f"The {nodes} were split into {result.n_communities:,} groups, but show no community structure."
-    if result.mode == "temporal" and len(result.rows.moves[0]):
+    if result.mode == "temporal" and len(result.copies.moves[0]):
         return f"The {nodes} pass through {result.n_communities:,} communities over {layers}."
     return f"The {nodes} fall into {result.n_communities:,} communities across {layers}."
 

@@ -188,7 +188,7 @@ def found_columns(result: Result) -> ArrowColumns:
 
 def layer_columns(result: Result) -> ArrowColumns:
     """What was found for each node in each layer where it has an edge."""
-    rows, at = result.rows, np.argsort(result.rows.node, kind="stable")
+    rows, at = result.copies, np.argsort(result.copies.node, kind="stable")
     columns = {
         name: x.take(rows.node[at])
         for name, x in ({"node": node_names(result.network)} | kind_column(result.network)).items()

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcfm.core.limits import MAX_LAYERS, check_size
-from gcfm.core.multiplex import Crossings, Multiplex, edge_rows
+from gcfm.core.multiplex import UNKNOWN_KIND, Crossings, Multiplex, edge_rows
 from gcfm.errors import InputError
 from gcfm.io.names import (
     as_text,
@@ -26,7 +26,6 @@ from gcfm.io.names import (
 from gcfm.io.tables.cells import is_number, text_column
 
 ROWS_AND_COLUMNS = ("row", "column")  # the kinds of node in a two-mode input that does not name them
-UNKNOWN_KIND = "unknown"
 _BETWEEN_LAYERS = "edges between layers, which only the temporal and per-layer modes use"
 _BY_ROW = ("source", "target", "layer", "weight", "target_layer", "time")
 

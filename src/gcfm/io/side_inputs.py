@@ -17,11 +17,10 @@ from numpy.typing import NDArray
 
 from gcfm.common.text import counted
 from gcfm.core.features import Features
-from gcfm.core.multiplex import Multiplex
+from gcfm.core.multiplex import UNKNOWN_KIND, Multiplex
 from gcfm.errors import InputError
+from gcfm.io.given_labels import read_labels
 from gcfm.io.names import listed, name_order, near_duplicate_notes, node_positions
-from gcfm.io.partitions import read_labels
-from gcfm.io.raw_network import UNKNOWN_KIND
 from gcfm.io.read_options import DEFAULTS, ReadOptions
 from gcfm.io.tables.cells import CODE, is_number, typed, with_gaps
 

@@ -51,7 +51,7 @@ class Alluvial:
     @classmethod
     def of(cls, result: Partition, steps: NDArray[np.intp] | None = None) -> Self:
         """By default the columns are spread evenly over time, or there is one for each group of layers."""
-        rows, k, caveats, grouped = result.rows, result.n_communities, [], steps is None and result.mode != "temporal"
+        rows, k, caveats, grouped = result.copies, result.n_communities, [], steps is None and result.mode != "temporal"
         if steps is None:
             every = np.flatnonzero(np.diff(rows.group, append=-1)) if grouped else np.arange(len(rows.order))
             steps = every[np.unique(np.linspace(0, len(every) - 1, _MOST_COLUMNS).round().astype(int))]

@@ -68,7 +68,7 @@ def describe_result(result: Result) -> str:
     if result.mode == "temporal" and len((events := result.event_table())["event"]):
         found.append(events_in_brief(events))
         tables.append(_events(events))
-    elif result.mode == "per-layer" and result.rows.group[-1]:
+    elif result.mode == "per-layer" and result.copies.group[-1]:
         tables.append(_groups(result))
     return paragraphs(what_was_read(result.network), found, *tables, _layers(result))
 
@@ -131,7 +131,7 @@ def _layers(result: Result) -> list[str]:
     said = full_verdicts(facts)
     rows = [
         (str(names[s]), f"{edges[s]:,}", f"{weights[s]:.3f}", number(scores[s]), said[s])
-        for s in (result.rows.order if result.by_layer else np.argsort(-weights, kind="stable"))
+        for s in (result.copies.order if result.by_layer else np.argsort(-weights, kind="stable"))
     ]
     lines = table("<>>><", ("layer", "edges", "weight", "modularity", "verdict"), rows, _MOST_ROWS)
     if len(rows) > _MOST_ROWS:

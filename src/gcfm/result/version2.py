@@ -12,9 +12,9 @@ from gcfm.result.archive import Reader, Writer, check
 
 def write(archive: Writer, result: Partition) -> None:
     version1.write(archive, result)
-    archive.values("by_layer", {"temporal": result.rows.temporal})
+    archive.values("by_layer", {"temporal": result.copies.temporal})
     for name in "node", "layer", "label", "confidence", "order", "rate":
-        archive.array(f"by_layer/{name}", getattr(result.rows, name))
+        archive.array(f"by_layer/{name}", getattr(result.copies, name))
 
 
 def read(archive: Reader) -> Partition:

@@ -18,7 +18,7 @@ from gcfm.core.multiplex import Multiplex
 from gcfm.errors import GcfmError, InputError
 from gcfm.example import example_path
 from gcfm.io import read
-from gcfm.io.partitions import read_labels
+from gcfm.io.given_labels import read_labels
 from gcfm.io.side_inputs import attach
 from gcfm.methods import METHODS, Method, Options
 from gcfm.report.summary import describe_comparison

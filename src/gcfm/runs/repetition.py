@@ -87,7 +87,7 @@ def _most_central(network: Multiplex, options: Options, kept: _Shelf, seeds: ran
     labels = voting.most_typical(runs)
     typical = kept.get(next(number for number, run in enumerate(runs) if run is labels))
     sizes, agreement = np.array([run.max() + 1 for run in runs], np.intp), np.array([ami(labels, run) for run in runs])
-    rows, stability = typical.rows, _stability(labels, runs, seeds, sizes, agreement)
+    rows, stability = typical.copies, _stability(labels, runs, seeds, sizes, agreement)
     node = np.bincount(rows.node, stability.node, network.n_nodes) / np.bincount(rows.node, None, network.n_nodes).clip(
         1
     )

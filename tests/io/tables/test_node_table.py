@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import gcfm
-from gcfm.io.partitions import read_labels
+from gcfm.io.given_labels import read_labels
 from gcfm.io.tables.node_table import read_node_table
 
 

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from gcfm.core.multiplex import UNKNOWN_KIND
 from gcfm.errors import InputError
 from gcfm.io.names import find, find_named, key, listed
-from gcfm.io.raw_network import UNKNOWN_KIND
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.tables.cells import is_number
 from gcfm.io.tables.column_names import (

@@ -28,7 +28,8 @@ def lineages(copies: Copies, labels: Labels, k: int) -> Labels:
     first = np.flatnonzero((onward >= 0) & (back[onward] == np.arange(len(onward))))
     left, came = flow.sum(1), flow.sum(0)
     chance = left[first] * came[onward[first]] / left.reshape(-1, k).sum(1)[first // k]
-    first = first[shared[first] - chance >= tuning.CONTINUES * (np.minimum(left[first], came[onward[first]]) - chance)]
+    room = np.minimum(left[first], came[onward[first]]) - chance
+    first = first[shared[first] - chance >= np.clip(2 * np.sqrt(chance), tuning.CONTINUES * room, tuning.MOSTLY * room)]
     return roots(n_steps * k, first.astype(np.int32), onward[first].astype(np.int32)).reshape(n_steps, k)
 
 

@@ -10,7 +10,7 @@ from gcfm.blockmodel.copies import Copies
 from gcfm.blockmodel.histories import HistorySampler
 from gcfm.blockmodel.likelihood import Likelihood
 from gcfm.clustering.groups import Labels, members
-from gcfm.clustering.leiden import one_pass
+from gcfm.clustering.leiden import maximise
 from gcfm.clustering.modularity_matrix import ModularityMatrix
 from gcfm.compute.parallel import kernel
 from gcfm.core.memberships import indicator, largest
@@ -53,7 +53,8 @@ def form(chain: HistorySampler, degree: float) -> bool:
     of_step = _windows(copies, degree)
     window = of_step[copies.step]
     keys, row = np.unique(window.astype(np.int64) << 32 | copies.node, return_inverse=True)
-    groups = one_pass(_window_matrix(chain, model, row, keys >> 32), np.arange(len(keys), dtype=np.int32), chain.rng)
+    passes = int(np.clip(tuning.FREE_VISITS // len(copies.graph.edges), 1, tuning.ROUNDS))
+    groups = maximise(_window_matrix(chain, model, row, keys >> 32), passes, chain.rng, lambda _: None)[0]
     # Each window numbers its own groups from 0, so that the tables of communities x layers stay small.
     keys, group = np.unique((keys >> 32 << 32) | groups, return_inverse=True)
     local = (np.arange(len(keys)) - np.searchsorted(keys, keys >> 32 << 32)).astype(np.int32)

@@ -87,7 +87,7 @@ def track(network: Multiplex, options: Options, shared: Callable[[Multiplex, Opt
 def _search(chain: HistorySampler, free: bool, report: Progress) -> None:
     """Let nodes move and, if they are `free` to, communities form and merge. Then keep only the hazards that hold."""
     copies, markov = chain.copies, chain.markov
-    windows = tuning.WINDOW_DEGREES[: max(tuning.FREE_VISITS // len(copies.graph.edges), 2)]
+    windows = tuning.WINDOW_DEGREES[: max(tuning.FREE_VISITS // len(copies.graph.edges), 3)]
     for turn in range(_TURNS):
         report("Following the nodes through the layers", 0.7 - 0.3 / (1 + turn))
         chain.run(2)

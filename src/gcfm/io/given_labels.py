@@ -16,7 +16,6 @@ from gcfm.core.labels import LayerLabels, codes
 from gcfm.core.multiplex import Multiplex
 from gcfm.core.partition import Partition
 from gcfm.errors import InputError
-from gcfm.io.input_file import InputFile
 from gcfm.io.names import node_positions
 from gcfm.result import load
 
@@ -62,7 +61,7 @@ class GivenLabels:
             positions = index.dtype.kind in "iu" and _counts(index.sort_values())
             return cls(labels, index.tolist(), None, not positions, index.name is None and _counts(index))
         if _is_table(source):
-            if "layer" in (columns := _columns(source)) and by_layer:
+            if (columns := _columns(source)) == {"node"} or ("layer" in columns and by_layer):
                 if not {"node", "community"} <= columns:
                     raise InputError("a table of labels needs the columns node, layer and community")
                 return cls(codes(source["community"]), list(source["node"]), list(source["layer"]))
@@ -70,7 +69,9 @@ class GivenLabels:
 
             return cls(*read_label_table(source, nodes), ordered=False)
         if isinstance(source, Mapping):
-            if source and all(isinstance(members, Set | list) for members in source.values()):
+            # Lists under the names of nodes could as well be their communities, or their neighbours.
+            of_nodes = {key for key in source if isinstance(key, str)}.intersection(nodes)
+            if source and not of_nodes and all(isinstance(members, Set | list) for members in source.values()):
                 return cls._of_groups(source.values())
             return cls(_hashable_codes(np.fromiter(source.values(), object)), list(source), ordered=False)
         if isinstance(source, Iterable) and not hasattr(source, "__array__"):
@@ -113,7 +114,7 @@ def read_labels(source: Any, nodes: Sequence[Hashable]) -> tuple[NDArray[np.intp
     given = GivenLabels.of(source, nodes, by_layer=False)
     if given.counting and node_positions([0], nodes)[0] < 0:
         raise InputError(
-            f"the labels' index only counts their rows from 0, and the network has names such as {nodes[0]!r}; "
+            f"the series' index only counts its rows from 0, and the network has names such as {nodes[0]!r}; "
             "put the names in the index, or give an array in the order of the nodes"
         )
     labels, unknown = given.of_nodes(nodes)
@@ -213,10 +214,10 @@ def _columns(source: Any) -> set[Hashable]:
 
 
 def _is_table(source: Any) -> bool:
-    """A file, a frame, or a dict of columns as gcfm's own tables are."""
+    """A path, a frame, an `InputFile`, or a dict of columns as gcfm's own tables are."""
     if isinstance(source, Mapping):
         return np.ndim(source.get("node", 0)) == 1
-    return isinstance(source, str | os.PathLike | InputFile) or hasattr(source, "columns")
+    return isinstance(source, str | os.PathLike) or hasattr(source, "columns") or hasattr(type(source), "utf8")
 
 
 def _counts(index: Any) -> bool:
