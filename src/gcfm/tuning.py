@@ -119,7 +119,8 @@ WINDOW_DEGREES = 36, 12, 6, 24, 16
 EXPLAINED = 0.35
 # Below this modularity it may be a blend of unrelated partitions, and fewer layers are tried.
 FAINT = 0.2
-# The share of the cost of naming a community's members that it must earn. The edges leave the rest open.
+# The share of the cost of naming their sides that two communities must earn to stay parted. The edges leave the
+# rest open.
 NAMING = 0.6
 # Two communities whose rate of edges falls by this factor between them are as parted as any.
 PARTED = 4.0

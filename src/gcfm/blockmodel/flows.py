@@ -46,7 +46,7 @@ class Flows(NamedTuple):
             count = np.searchsorted(np.sort(first), keys, side="right") - np.searchsorted(np.sort(last), keys)
             pairs, t = np.divmod(keys, n_steps + 1)
             n, usual = at_risk[t, pairs // k], np.clip(chance[t, pairs // k] * share[t, pairs % k], 1e-9, 1 - 1e-9)
-            usual = np.maximum(usual, 1 / at_risk.sum(1)[t])  # one node alone is no flow
+            usual = np.maximum(usual, np.maximum(1 / at_risk.sum(1)[t], tuning.FEW))  # or a trickle would feed itself
             evidence = (rel_entr(count, n * usual) + rel_entr(n - count, n * (1 - usual))) * (count > n * usual)
             order = np.argsort(-evidence, kind="stable")
             best = order[np.unique(pairs[order], return_index=True)[1]]

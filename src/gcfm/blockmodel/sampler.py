@@ -145,6 +145,11 @@ class Sampler:
         self.discount = (1 / (1 + np.maximum(self.graph.copy_degree - 1, 0) * correlation)).astype(np.float32)
         self.least_dispersion = 1.0  # the correlation is measured, and already allows for dense layers
 
+    @property
+    def trust(self) -> NDArray[np.float64]:
+        """For each layer, the mean `discount` of its edges' votes."""
+        return np.bincount(self.graph.copy_layer, self.graph.copy_degree * self.discount) / self.graph.volume
+
     def gain(self, posterior: Posterior) -> NDArray[np.float64]:
         """Per layer, the log-likelihood per node over that of one community, with the triangles discounted."""
         gain = self.fit(posterior.without_empty()).gain / (1 + self.cliques.triangles)

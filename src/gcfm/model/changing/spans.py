@@ -20,7 +20,7 @@ from gcfm.model.changing.lineage import relinked
 def merge(chain: HistorySampler) -> bool:
     """Make one of each two communities for those steps in which the edges say that they are. Returns whether any do."""
     copies, model = chain.copies, chain.fit()
-    between, k, trust = model.counts.between, model.counts.k, _trust(chain)
+    between, k, trust = model.counts.between, model.counts.k, chain.sampler.trust
     score = between.score if len(between.score) else 0 * between.edges
     likeness = -model.parted(*between[:4], score) * trust[between.layer]
     partner = largest(sp.csr_array((likeness.clip(0), between[:2]), shape=(k, k)))[0]
@@ -73,7 +73,8 @@ def form(chain: HistorySampler, degree: float) -> bool:
     # A group that holds most of a community is that community, with its chance edges picked to suit.
     gain[taken[:, of_step] > tuning.MOSTLY] = -np.inf
     parts = np.split(np.arange(copies.n_steps), np.flatnonzero(np.diff(of_step)) + 1)
-    opening = tuning.NAMING * naming[:, of_step] + cost
+    # The groups were picked to suit the edges, so the whole cost is due, unless the gain is discounted too.
+    opening = max(model.beta.edges * chain.sampler.trust.mean(), tuning.NAMING) * naming[:, of_step] + cost
     accepted = np.hstack([_best_spans(gain.take(at, 1), opening.take(at, 1), 0 * opening.take(at, 1)) for at in parts])
     # Groups of neighbouring windows must not pass for each other.
     return _adopt(chain, 2 * proposed + window % 2 + model.counts.k, accepted[proposed, copies.step])
@@ -107,12 +108,6 @@ def _event_cost(chain: HistorySampler, k: int) -> float:
     return float(np.log(k * chain.copies.n_steps)) + tuning.DECISIVE
 
 
-def _trust(chain: HistorySampler) -> NDArray[np.float64]:
-    """For each layer, the mean discount of its votes."""
-    graph = chain.copies.graph
-    return np.bincount(graph.copy_layer, graph.copy_degree * chain.sampler.discount) / graph.volume
-
-
 def _windows(copies: Copies, degree: float) -> NDArray[np.intp]:
     """For each step, its window. A window ends once its nodes have this mean degree in it."""
     order, start = members(copies.step, copies.n_steps)
@@ -132,6 +127,10 @@ def _gains(chain: HistorySampler, model: Likelihood, proposed: Labels, k: int | 
     gain = totals.inside * votes.per_edge.T + totals.inside_score * votes.per_score.T
     gain = (gain - votes.per_stub * totals.stubs(totals)) / 2
 
+    # Its rates stand out from the background of all the groups, so it bears its share of what that one costs.
+    cost = [np.log(fit.edges.background) - fit.edges.background for fit in (model, new)]
+    gain -= model.beta.edges * totals.degree / 2 * np.maximum(cost[0] - cost[1], 0)
+
     # It takes from the communities every pair of their members that has one or both ends in it.
     edges = edges[labels[edges.source] == labels[edges.target]]
     at, (a, b) = (edges.layer, labels[edges.source]), proposed[[edges.source, edges.target]]
@@ -143,7 +142,7 @@ def _gains(chain: HistorySampler, model: Likelihood, proposed: Labels, k: int | 
     degree, imbalance = np.bincount(part, graph.copy_degree), np.bincount(part, graph.copy_imbalance)
     stubs = degree * (own.degree - degree / 2) - imbalance * (own.imbalance - imbalance / 2)
     np.add.at(gain, (group, layer), stubs * old.per_stub[community, layer])
-    return copies.by_step(gain * _trust(chain))
+    return copies.by_step(gain * chain.sampler.trust)
 
 
 def _cells(a: NDArray, b: NDArray, c: NDArray) -> tuple[NDArray, ...]:

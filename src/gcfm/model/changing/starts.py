@@ -97,7 +97,8 @@ def _pays(network: Multiplex, start: Start, earlier: list[Start]) -> bool:
     sampler, nodes = sampler_of(network, start)
     new, old = (Posterior.certain(compact(x.result.labels[nodes] + 1)) for x in (start, nearest))
     naming = np.log(effective_number(new.labels)) - entr(start.result.membership.data).sum() / len(nodes)
-    return bool(sampler.gain(new).sum() - sampler.gain(old).sum() > naming)
+    sampler.discount_cliques(new)
+    return bool((sampler.fit(new).gain - sampler.fit(old).gain) @ sampler.trust > naming * len(nodes))
 
 
 def sampler_of(network: Multiplex, start: Start) -> tuple[Sampler, NDArray[np.intp]]:

@@ -59,7 +59,7 @@ def track(network: Multiplex, options: Options, shared: Callable[[Multiplex, Opt
     structure = first.has_structure or (several and not options.n_communities)
     sure = several and rows.confidence.mean() >= tuning.SURE and (fits or first.strength == "clear")
     strength: Strength | None = "none" if not structure else "clear" if sure else "weak"
-    if not len(rows.moves[0]) and copies.layer_step.min() >= 0:
+    if not rows.group[-1] and copies.layer_step.min() >= 0:
         # Where nothing changes, the default mode has more to go by, such as the layers that each node is active in.
         whole = first if len(starts[0].fitted) == len(layers) else detect(layers)
         if whole.has_structure or not first.has_structure:
