@@ -127,7 +127,7 @@ PARTED = 4.0
 # A community goes on as another if they share this part of the smaller one, beyond what chance gives.
 CONTINUES = 0.25
 # A move is reported if it gets this many more of the node's layers right, in expectation.
-MOVE_PRICE = 0.5
+MOVE_PRICE = 0.2
 # Two sets of layers whose structures correlate by less than this are worth a word in the default mode's verdict.
 ALIKE = 0.94
 

@@ -40,7 +40,7 @@ def eventful():
 def test_each_kind_of_event_is_found_when_it_happens(eventful):
     result, truth = eventful
     assert events_of(result) == [(3, "merge"), (5, "split"), (7, "birth"), (9, "death")]
-    assert gcfm.ami(truth, result) > 0.95
+    assert np.mean([gcfm.ami(*pair) for pair in zip(truth.T, result.layer_labels.T, strict=True)]) > 0.95
     assert np.array_equal(result.layer_labels < 0, truth < 0)
     table = result.event_table()
     assert (table["after"] > table["before"]).tolist() == [True, False, True, False]

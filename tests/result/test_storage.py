@@ -111,7 +111,7 @@ def test_a_file_of_format_version_1_still_opens():
 
 @pytest.fixture(scope="module")
 def temporal():
-    return gcfm.detect(history(60, 3, 5, events={1: merge(0, 1)}, mixing=0.1)[0], mode="temporal")
+    return gcfm.detect(history(60, 3, 5, events={2: merge(0, 1)}, degree=12, mixing=0.1)[0], mode="temporal")
 
 
 def test_labels_by_layer_are_stored_with_communities_that_are_nobodys_main_one(temporal, tmp_path):
@@ -130,8 +130,8 @@ def test_a_file_of_format_version_2_still_opens():
     """As for version 1, the file is never made again."""
     result = gcfm.load(Path(__file__).parent / "data" / "version2.gcfm")
     assert (result.mode, result.layer_labels.shape, result.n_communities) == ("temporal", (60, 5), 3)
-    assert (result.event_table()["event"], result.event_table()["layer"]) == (["merge"], ["1"])
-    assert result.group_table()["group"].tolist() == [0, 1, 1, 1, 1]
+    assert (result.event_table()["event"], result.event_table()["layer"]) == (["merge"], ["2"])
+    assert result.group_table()["group"].tolist() == [0, 0, 1, 1, 1]
     assert gcfm.modularity(result.network, result) == pytest.approx(result.modularity)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gcfm import tuning
 from gcfm.blockmodel.graph import Graph
 from gcfm.compute.parallel import blocks
+from gcfm.core.memberships import indicator
 
 _BLOCK = 1 << 22  # numbers in one batch
 
@@ -54,17 +55,15 @@ class Likeness:
                 mean[graph.copy_layer[own]],
             )
             squared, weight = edges.power(2), 1 / np.bincount(row, np.diff(edges.indptr))[row]
-            sums, degree = (
-                np.zeros((n_layers, row.max() + 1, x.shape[1]), np.float32),
-                np.zeros((n_layers, row.max() + 1)),
-            )
-            np.add.at(sums, (layer[own], row), (edges @ x - edges.sum(1)[:, None] * centre) * np.sqrt(weight)[:, None])
-            np.add.at(degree, (layer[own], row), np.diff(edges.indptr))
+            width = row.max() + 1
+            gather = indicator(layer[own] * width + row, n_layers * width).T
+            sums = (edges @ x - edges.sum(1)[:, None] * centre) * np.sqrt(weight, dtype=np.float32)[:, None]
+            sums, degree = ((gather @ part).reshape(n_layers, -1) for part in (sums, np.diff(edges.indptr)))
             # An edge forms no path with itself.
             itself = squared @ np.square(x).sum(1) + (
                 (squared.sum(1)[:, None] * centre - 2 * (squared @ x)) * centre
             ).sum(1)
-            product += sums.reshape(n_layers, -1) @ sums.reshape(n_layers, -1).T
+            product += sums @ sums.T
             product -= np.diag(np.bincount(layer[own], itself * weight, n_layers))
             for total, power in (paths, 1), (squares, 2):
                 share = degree / degree.sum(0) ** power

@@ -12,6 +12,7 @@ from gcfm.model.learner import Learner
 _TO_TRY = 'If they are steps in time, try mode="temporal" (--mode temporal), and otherwise mode="per-layer".'
 _MOST_SORTED = 300  # Sorting the layers by likeness takes cubic time.
 _NAMED = 3
+_LEAST_WIDTH = 16  # The directions that tell the layers apart come after those that they share.
 
 
 def notice(network: Multiplex, learner: Learner, layers: list[int]) -> str:
@@ -21,7 +22,8 @@ def notice(network: Multiplex, learner: Learner, layers: list[int]) -> str:
         return ""
     side = np.bincount(layer, learner.encoding.conflicting) > 0
     if not side.any() or side.all():
-        likeness = Likeness.of(learner.graph, learner.encoding.x, layer.tolist(), len(used))
+        x = learner.encoding.x[:, : max(learner.encoding.directions_above(2), _LEAST_WIDTH)]
+        likeness = Likeness.of(learner.graph, x, layer.tolist(), len(used))
         orders = [np.arange(len(used)), *([likeness.order(0 * used)] if len(used) <= _MOST_SORTED else [])]
         cuts = [likeness.best_cut(order) for order in orders]
         # To choose a side for each layer costs more than to choose a step in time.

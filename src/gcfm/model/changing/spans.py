@@ -1,5 +1,7 @@
 """Moves that no single node could make: communities merge, or a new one forms, for a span of steps."""
 
+from itertools import pairwise
+
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import NDArray
@@ -12,8 +14,8 @@ from gcfm.blockmodel.likelihood import Likelihood
 from gcfm.clustering.groups import Labels, members
 from gcfm.clustering.leiden import maximise
 from gcfm.clustering.modularity_matrix import ModularityMatrix
-from gcfm.compute.parallel import kernel
-from gcfm.core.memberships import indicator, largest
+from gcfm.compute.parallel import each, kernel
+from gcfm.core.memberships import largest
 from gcfm.model.changing.lineage import relinked
 
 
@@ -53,12 +55,7 @@ def form(chain: HistorySampler, degree: float) -> bool:
     of_step = _windows(copies, degree)
     window = of_step[copies.step]
     keys, row = np.unique(window.astype(np.int64) << 32 | copies.node, return_inverse=True)
-    passes = int(np.clip(tuning.FREE_VISITS // len(copies.graph.edges), 1, tuning.ROUNDS))
-    groups = maximise(_window_matrix(chain, model, row, keys >> 32), passes, chain.rng, lambda _: None)[0]
-    # Each window numbers its own groups from 0, so that the tables of communities x layers stay small.
-    keys, group = np.unique((keys >> 32 << 32) | groups, return_inverse=True)
-    local = (np.arange(len(keys)) - np.searchsorted(keys, keys >> 32 << 32)).astype(np.int32)
-    proposed = local[group][row]
+    proposed = _leiden_groups(chain, model, row, np.searchsorted(keys >> 32, np.arange(of_step[-1] + 2)))[row]
     gain, cost = _gains(chain, model, proposed), _event_cost(chain, model.counts.k)
 
     # Each node is named once in a window, among the others of its community.
@@ -152,20 +149,31 @@ def _cells(a: NDArray, b: NDArray, c: NDArray) -> tuple[NDArray, ...]:
     return *np.unravel_index(keys, shape), part
 
 
-def _window_matrix(chain: HistorySampler, model: Likelihood, row: NDArray, window: NDArray) -> ModularityMatrix:
-    """Of the positive edges in each window, at the resolution that the block model implies (Newman 2016)."""
-    copies, edges, n = chain.copies, chain.copies.graph.edges, len(window)
-    edges = edges[(copies.layer_step >= 0)[edges.layer] & (edges.sign > 0)[edges.layer]]
-    by_edges, by_weights = model.layer_weights
+def _leiden_groups(chain: HistorySampler, model: Likelihood, row: NDArray, start: NDArray) -> Labels:
+    """Groups by the positive edges in each window, at the resolution that the block model implies (Newman 2016).
+
+    `row` numbers the copies by window and node, and window w has the rows ``start[w]:start[w + 1]``. Each numbers its
+    own groups from 0, so that the tables of communities x layers stay small.
+    """
+    copies, edges, (by_edges, by_weights) = chain.copies, chain.copies.graph.edges, model.layer_weights
+    passes = int(np.clip(tuning.FREE_VISITS // len(edges), 1, tuning.ROUNDS))
     by_edges = np.maximum(by_edges, by_edges.mean() / 2)  # A layer that nothing explains yet is the one to look at.
     value = np.maximum(by_edges[edges.layer] + by_weights[edges.layer] * edges.score, 0)
-    half = sp.csr_array((value, (row[edges.source], row[edges.target])), shape=(n, n))
-    links, volume = half + half.T, model.counts.volume
-    degree = links.sum(1)
-    degrees = indicator(window) * (degree / np.sqrt(np.bincount(window, degree) + 1e-300)[window])[:, None]
-    log_within = np.maximum(model.edges.layer_weights, 1e-6)
-    resolution = max(np.average(model.edges.background * np.expm1(log_within) / log_within, weights=volume), 1)
-    return ModularityMatrix(links, sp.csr_array(degrees), np.full(degrees.shape[1], resolution), degree.sum())
+    value *= ((copies.layer_step >= 0) & (edges.sign > 0))[edges.layer]
+    half = sp.csr_array((value, (row[edges.source], row[edges.target])), shape=(start[-1],) * 2)
+    links, log_within = half + half.T, np.maximum(model.edges.layer_weights, 1e-6)
+    resolution = np.average(model.edges.background * np.expm1(log_within) / log_within, weights=model.counts.volume)
+    generators = dict(zip(start.tolist(), chain.rng.spawn(len(start)), strict=True))
+
+    def groups(rows: slice) -> Labels:
+        degree = (own := links[rows, rows]).sum(1)
+        volume = degree.sum() or 1.0
+        matrix = ModularityMatrix(
+            own, sp.csr_array(degree[:, None] / volume**0.5), np.array([max(resolution, 1.0)]), volume
+        )
+        return maximise(matrix, passes, generators[rows.start], lambda _: None)[0]
+
+    return np.concatenate(each(groups, [slice(*ends) for ends in pairwise(start.tolist())]))
 
 
 @kernel
