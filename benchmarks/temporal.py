@@ -54,7 +54,6 @@ def quality() -> None:
     def line(name, method):
         row(name, *(f"{np.mean([whole_ami(truth, method(x)) for x, truth in drawn]):.3f}" for drawn in cases))
 
-    line("leidenalg", leidenalg_temporal)
     line("shared mode", lambda network: gcfm.detect(network).layer_labels)
     for name, change in WITHOUT.items():
         with change():

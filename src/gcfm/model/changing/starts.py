@@ -16,6 +16,9 @@ from gcfm.core.multiplex import Multiplex
 from gcfm.measures.quality import layer_modularity
 from gcfm.result import Result
 
+_LEAST_DEGREE = 4  # Thinner layers split about as well by chance as by design.
+_EMBEDDINGS = 4  # Only this many starts keep theirs.
+
 
 @dataclass(frozen=True, eq=False)
 class Start:
@@ -41,6 +44,8 @@ def find_starts(network: Multiplex, layers: NDArray[np.intp], detect: Callable[[
         if starts and not (len(start.layers) and _pays(network, start, starts)):
             continue
         suits[start.layers], left = len(starts), np.setdiff1d(rest, start.layers)
+        if len(starts) >= _EMBEDDINGS:
+            start = replace(start, result=replace(start.result, embedding=np.zeros((network.n_nodes, 0), np.float32)))
         starts.append(start)
         long = len(left) and _mean_degrees(network, left)[-1] > 2 * tuning.AMPLE_DEGREE
         parts = np.split(left, np.searchsorted(left, [np.median(start.fitted)])) if long else [left]
@@ -72,10 +77,8 @@ def _start_among(network: Multiplex, layers: NDArray[np.intp], detect: Callable[
     edges, degree = np.array([layer.n_edges for layer in network.layers]), float(tuning.AMPLE_DEGREE)
     found = tried = start(middle(layers, degree))
     while found.usual < tuning.FAINT and len(tried.fitted) > 1:
-        fewer = _mean_degrees(network, tried.fitted)[-1] / 4
-        if _mean_degrees(network, fitted := middle(tried.fitted, fewer))[-1] < tuning.SIGNIFICANT or len(fitted) == len(
-            tried.fitted
-        ):
+        fitted = middle(tried.fitted, _mean_degrees(network, tried.fitted)[-1] / 4)
+        if len(fitted) == len(tried.fitted) or _mean_degrees(network, fitted)[-1] < _LEAST_DEGREE:
             break
         if (tried := start(fitted)).usual > 2 * found.usual:
             found = tried

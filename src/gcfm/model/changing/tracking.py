@@ -13,7 +13,7 @@ from gcfm.blockmodel.edges import prepare
 from gcfm.blockmodel.graph import Graph
 from gcfm.blockmodel.histories import HistorySampler
 from gcfm.blockmodel.sampler import Posterior
-from gcfm.clustering.groups import Labels, compact
+from gcfm.clustering.groups import Labels, compact, members
 from gcfm.clustering.k_means import unit_rows
 from gcfm.common.progress import Progress
 from gcfm.common.text import counted
@@ -30,7 +30,7 @@ from gcfm.model.changing.starts import Start, find_starts, sampler_of, some_laye
 from gcfm.result import Result
 
 _TURNS = 8
-_EMBEDDINGS = 4  # The nodes' vectors are those from this many starts, side by side.
+_NUMBERINGS = 8  # Starts take turns at this many ranges of numbers, which keeps the tables by community small.
 
 
 def track(network: Multiplex, options: Options, shared: Callable[[Multiplex, Options], Result]) -> Result:
@@ -38,13 +38,14 @@ def track(network: Multiplex, options: Options, shared: Callable[[Multiplex, Opt
     temporal, report = options.mode == "temporal", options.report
 
     def detect(layers: NDArray) -> Result:
-        plain = replace(options, mode=None, report=lambda stage, _: report(stage, None))
-        return shared(some_layers(network, layers), plain)
+        part = some_layers(network, layers)
+        k = options.n_communities and min(options.n_communities, int(np.count_nonzero(~part.isolated)))
+        return shared(part, replace(options, mode=None, n_communities=k, report=lambda stage, _: report(stage, None)))
 
     with thread_budget(options.threads), on_compile(report):
         rng, layers = np.random.default_rng(options.seed), np.flatnonzero([x.n_edges for x in network.layers])
         starts = sorted(find_starts(network, layers, detect), key=lambda start: -len(start.layers))
-        first, embedding = starts[0].result, np.hstack([start.result.embedding for start in starts[:_EMBEDDINGS]])
+        first, embedding = starts[0].result, np.hstack([start.result.embedding for start in starts])
         report("Following the nodes through the layers", 0.4)
         copies = Copies(network, _by_start(starts) if temporal else _by_likeness(network, layers, starts, embedding))
         # The copies hide that a pair is linked again and again, so a start must tell how far to trust the edges.
@@ -156,10 +157,12 @@ def _by_likeness(network: Multiplex, layers: NDArray, starts: list[Start], embed
 
 
 def _first_labels(copies: Copies, starts: list[Start], rng: np.random.Generator) -> Labels:
-    """Each start's labels in its own layers, with numbers of their own. A node that it lacks gets one by chance."""
-    labels, layer, k = np.zeros(len(copies), np.int32), copies.order[copies.step], 0
-    for start in starts:
-        own, found = np.flatnonzero(np.isin(layer, start.layers)), start.result.labels
-        labels[own] = k + np.where(found < 0, rng.choice(found[found >= 0], len(found)), found)[copies.node[own]]
-        k += start.result.n_communities
+    """Each start's labels in its own layers, with other numbers than its neighbours'. A node that it lacks gets any."""
+    labels, k = np.zeros(len(copies), np.int32), max(start.result.n_communities for start in starts)
+    (order, first), step = members(copies.step, copies.n_steps), np.zeros(copies.order.max() + 1, np.intp)
+    step[copies.order] = np.arange(copies.n_steps)
+    for turn, start in enumerate(sorted(starts, key=lambda start: step[start.layers].min())):
+        own, found = np.concatenate([order[first[t] : first[t + 1]] for t in step[start.layers]]), start.result.labels
+        found = np.where(found < 0, rng.choice(found[found >= 0], len(found)), found)
+        labels[own] = turn % _NUMBERINGS * k + found[copies.node[own]]
     return compact(labels)
