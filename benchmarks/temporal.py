@@ -23,9 +23,9 @@ from gcfm.model.changing import spans
 
 REGIMES = {
     "drift": {"steps": 12, "rate": 0.08, "degree": 5, "mixing": 0.55},
-    "events": {"steps": 12, "rate": 0.02, "events": {3: merge(1, 0), 5: split(5, 6), 7: birth(7), 9: death(3)}},
+    "events": {"steps": 12, "rate": 0.02, "events": {3: merge(0, 1), 5: split(5, 6), 7: birth(7), 9: death(3)}},
     "brief events": {"steps": 30, "events": {6: split(5, 6), 9: merge(6, 5), 18: birth(7), 21: death(7)}},
-    "change point": {"steps": 12, "events": {6: shock(6)}, "degree": 4, "mixing": 0.6},
+    "three change points": {"steps": 12, "events": dict.fromkeys((3, 6, 9), shock(6)), "degree": 6, "mixing": 0.6},
     "seldom seen": {"steps": 80, "rate": 0.005, "events": {25: merge(4, 5)}, "degree": 3, "present": 0.2},
     "nothing changes": {"steps": 12, "degree": 3, "mixing": 0.65},
 }
@@ -48,7 +48,7 @@ def whole_ami(truth: NDArray, labels: NDArray) -> float:
 
 def quality() -> None:
     head("", *REGIMES)
-    cases = [[history(600, 6, seed=seed, **settings) for seed in range(4)] for settings in REGIMES.values()]
+    cases = [[history(600, 6, seed=seed, **settings) for seed in range(3)] for settings in REGIMES.values()]
     cases = [[(gcfm.read(layers), truth) for layers, truth in drawn] for drawn in cases]
 
     def line(name, method):
@@ -61,7 +61,7 @@ def quality() -> None:
 
 
 def peer() -> None:
-    layers, truth = history(20_000, 40, 20, 0.05, {8: merge(1, 0), 14: split(39, 40)})
+    layers, truth = history(20_000, 40, 20, 0.05, {8: merge(0, 1), 14: split(39, 40)})
     network = gcfm.read(layers)
     ours, result = timed(gcfm.detect, network, mode="temporal")
     theirs, labels = timed(leidenalg_temporal, network)
