@@ -18,7 +18,6 @@ from speed import head, process, row, timed
 import gcfm
 from gcfm import tuning
 from gcfm.blockmodel import histories
-from gcfm.blockmodel.likelihood import Likelihood
 from gcfm.model.changing import spans
 
 REGIMES = {
@@ -27,6 +26,7 @@ REGIMES = {
     "brief events": {"steps": 30, "events": {6: split(5, 6), 9: merge(6, 5), 18: birth(7), 21: death(7)}},
     "three change points": {"steps": 12, "events": dict.fromkeys((3, 6, 9), shock(6)), "degree": 6, "mixing": 0.6},
     "seldom seen": {"steps": 80, "rate": 0.005, "events": {25: merge(4, 5)}, "degree": 3, "present": 0.2},
+    "groups that join": {"steps": 6, "events": {4: merge(0, 1), 5: merge(2, 3)}, "degree": 40, "mixing": 0.05},
     "nothing changes": {"steps": 12, "degree": 3, "mixing": 0.65},
 }
 _flows = histories.Flows.of
@@ -37,7 +37,6 @@ WITHOUT = {
     "no new communities": lambda: patch.object(spans, "form", lambda *_: False),
     "no flows": lambda: patch.object(histories.Flows, "of", lambda copies, labels, *x: _flows(copies, 0 * labels, *x)),
     "no extension": lambda: patch.object(spans, "extend", lambda *_: False),
-    "no pooling": lambda: patch.object(histories, "Likelihood", lambda *x, **_: Likelihood(*x, False)),
 }
 
 

@@ -32,6 +32,8 @@ def _close_figures():
 def test_each_figure_draws_on_the_given_axes_and_keeps_names_as_text(result, name):
     figure = matplotlib.figure.Figure()
     ax = figure.subplots()
+    if name == "alluvial":
+        result = gcfm.detect(result.network, method=gcfm.baselines.GenLouvain(coupling=1, layer_order="ordinal"))
     assert getattr(gcfm.plot, name)(result, ax=ax, **({"names": True} if name == "network" else {})) is ax
     assert ax.has_data()
     assert not plt.get_fignums()

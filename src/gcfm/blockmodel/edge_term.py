@@ -35,8 +35,6 @@ class EdgeTerm:
     ----------
     beta
         The inverse temperature, which multiplies the evidence that an affinity must pay for itself with.
-    pooled
-        Whether a thin layer's rates lean on those of all layers. Labels of its own could otherwise fit it perfectly.
 
     Attributes
     ----------
@@ -48,8 +46,7 @@ class EdgeTerm:
         As multiples of the background. The first is communities x layers: at least 1, or at most 1 in a negative layer.
     """
 
-    def __init__(self, counts: Counts, beta: float, affinities: bool, pooled: bool = False) -> None:
-        self._own = counts.volume / (counts.volume + pooled * tuning.PRIOR_ENDS * (counts.sign > 0))
+    def __init__(self, counts: Counts, beta: float, affinities: bool) -> None:
         self.counts, b, (k, n_layers) = counts, counts.between, counts.chance.shape
         self._choices = (float(k * n_layers), np.log(k * n_layers)) if affinities else (np.inf, np.inf)
         self.background, found, chance = np.ones(n_layers), np.zeros(0, np.intp), np.zeros(0)
@@ -78,11 +75,10 @@ class EdgeTerm:
             np.maximum(c.volume - own.sum(0) - 2 * np.bincount(c.between.layer[affine], taken, len(c.sign)), 0) + 1
             for own, taken in ((t.inside, c.between.edges[affine]), (c.chance, affine_chance))
         )
-        rate = self._leaning(edges, chance)
-        self.background = np.where(positive, np.minimum(self.background, rate), np.maximum(1, rate))
+        self.background = np.where(positive, np.minimum(self.background, edges / chance), np.maximum(1, edges / chance))
         self.unit, expected = self.background / c.volume, self.background * c.chance
         # What is shrunk to the layer's mean is the share of a community's edges that stay inside beyond the background.
-        usual = self._leaning((t.inside - expected).sum(0), c.volume)
+        usual = (t.inside - expected).sum(0) / c.volume
         kept = (t.inside - expected + tuning.PRIOR_ENDS * usual) / (t.degree + tuning.PRIOR_ENDS)
         self.within = 1 + np.maximum(kept, 0) / np.maximum(expected / np.maximum(t.degree, 1), self.unit)
         if not positive.all():
@@ -91,10 +87,6 @@ class EdgeTerm:
             self.within = np.where(
                 positive, self.within, np.minimum(1, (t.inside + prior * pooled) / (expected + prior))
             )
-
-    def _leaning(self, part: NDArray, whole: NDArray) -> NDArray[np.float64]:
-        positive = self.counts.sign > 0
-        return self._own * (part / whole) + (1 - self._own) * (part @ positive) / max(whole @ positive, 1)
 
     @property
     def layer_weights(self) -> NDArray[np.float64]:

@@ -56,7 +56,7 @@ class HistorySampler:
     def fit(self, labels: Labels | None = None, k: int | None = None) -> Likelihood:
         """The likelihood of these labels, or of the present ones."""
         labels = self.labels if labels is None else labels
-        return Likelihood(Counts.of(self.copies.graph, labels, k), self.sampler.beta, affinities=False, pooled=True)
+        return Likelihood(Counts.of(self.copies.graph, labels, k), self.sampler.beta, affinities=False)
 
     def discount_cliques(self) -> None:
         """See `Sampler.discount_cliques`."""

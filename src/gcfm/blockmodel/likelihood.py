@@ -131,9 +131,9 @@ class ActivityTerm:
 class Likelihood:
     """The three terms, fitted to the counts of one partition."""
 
-    def __init__(self, counts: Counts, beta: Beta, affinities: bool, pooled: bool = False) -> None:
+    def __init__(self, counts: Counts, beta: Beta, affinities: bool) -> None:
         self.counts, self.beta = counts, beta
-        self.edges, self.activity = EdgeTerm(counts, beta.edges, affinities, pooled), ActivityTerm(counts)
+        self.edges, self.activity = EdgeTerm(counts, beta.edges, affinities), ActivityTerm(counts)
         self.weights = WeightTerm(counts)
 
     @property
