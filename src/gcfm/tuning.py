@@ -154,3 +154,29 @@ UNRELATED = 0.05
 CONTINUUM = 1.2, 6.7
 # The mean confidence, or the agreement of replicas, from which a partition counts as sure.
 SURE = 0.93
+
+# ---- Views
+
+# The most principal components of a view, as is usual for cells.
+COMPONENTS = 50
+# Samples on which it is learned what each view, and each of its components, is worth.
+WEIGHED_SAMPLES = 10_000
+# A view's weight starts as this power of its number of components. Otherwise a weak, narrow view counts too much.
+WIDTH_POWER = 0.4
+# Below this silhouette in the joined views, a reading's belief goes as this power of it.
+FAINT_SILHOUETTE = 0.2
+SILHOUETTE_POWER = 8.0
+# The `Contrast.border` from which a reading of the joined views counts as wholly sharp.
+REAL_BORDER = 0.5
+# A part of a cluster is set apart only if it lies this far off, as a share of the usual distance between clusters.
+# Nearer parts are a finer level, which the consensus has weighed already.
+SET_APART = 0.75
+# The highest resolution at which the graph of the joined views is read.
+FINEST_RESOLUTION = 16.0
+# On many samples, the readings move the groups of a resolution this many times higher. Their number is then bounded.
+FINER = 4
+# Where they stand in for the mixture, all of a sample's neighbours together count as this many independent votes.
+NEIGHBOUR_VOTES = 4.0
+# A sample is linked to this many neighbours, but to no more than one for every so many samples.
+NEIGHBOURS = 15
+SAMPLES_PER_NEIGHBOUR = 8

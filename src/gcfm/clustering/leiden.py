@@ -44,7 +44,9 @@ def with_count(matrix: ModularityMatrix, labels: Labels, k: int, rng: np.random.
     return labels
 
 
-def moved(matrix: ModularityMatrix, labels: Labels, within: Labels, rng: np.random.Generator) -> Labels:
+def moved(
+    matrix: ModularityMatrix, labels: Labels, within: Labels, rng: np.random.Generator, sweeps: int = _MOST_SWEEPS
+) -> Labels:
     """Move single rows to their best community until none gains. Only links inside a group of `within` count."""
     links, degrees, n = matrix.links, matrix.degrees, matrix.n
     arrays = csr_arrays(links), (*csr_arrays(degrees), matrix.resolution)
@@ -54,7 +56,7 @@ def moved(matrix: ModularityMatrix, labels: Labels, within: Labels, rng: np.rand
     # most doubles its entries, and the next one starts with a new table.
     slots = 1 << (4 * degrees.nnz).bit_length()
     hashed = n * degrees.shape[1] > 2 * slots
-    for _ in range(_MOST_SWEEPS):
+    for _ in range(sweeps):
         keys, totals = np.full(slots * hashed, -1), np.zeros(slots if hashed else n * degrees.shape[1])
         _add_up(labels, arrays[1], keys, totals)
         sizes, rows = np.bincount(labels, minlength=n), order[waiting[order]]
@@ -65,15 +67,15 @@ def moved(matrix: ModularityMatrix, labels: Labels, within: Labels, rng: np.rand
     return compact(labels)
 
 
-def one_pass(matrix: ModularityMatrix, labels: Labels, rng: np.random.Generator) -> Labels:
+def one_pass(matrix: ModularityMatrix, labels: Labels, rng: np.random.Generator, sweeps: int = _MOST_SWEEPS) -> Labels:
     """Move rows, contract, and repeat. It is the parts of communities that are contracted, so they can still leave."""
     row = np.arange(matrix.n, dtype=np.int32)
     while True:
         alone = np.arange(matrix.n, dtype=np.int32)
-        labels = moved(matrix, labels, np.zeros_like(labels), rng)
+        labels = moved(matrix, labels, np.zeros_like(labels), rng, sweeps)
         if labels.max() + 1 == matrix.n:
             return labels[row]
-        parts = moved(matrix, alone, labels, rng)
+        parts = moved(matrix, alone, labels, rng, sweeps)
         parts = labels if parts.max() + 1 == matrix.n else parts
         matrix, row, labels = matrix.contracted(parts), parts[row], parents(parts, labels)
 
