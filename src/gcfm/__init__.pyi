@@ -9,6 +9,7 @@ from . import (
 from .core.hierarchy import Hierarchy as Hierarchy
 from .core.multiplex import Layer as Layer, Multiplex as Multiplex
 from .core.partition import Stability as Stability
+from .core.view_network import ViewNetwork as ViewNetwork
 from .errors import (
     GcfmError as GcfmError,
     InputError as InputError,
@@ -18,8 +19,10 @@ from .errors import (
 )
 from .example import example_path as example_path
 from .io import OutputWarning as OutputWarning, read as read, write as write, write_report as write_report
+from .io.view_inputs import from_views as from_views
 from .measures import encoding_bound as encoding_bound, encoding_distance as encoding_distance
 from .result import Result as Result, load as load
+from .runs.annotation import annotate as annotate
 from .runs.comparison import Comparison as Comparison, compare as compare
 from .runs.detection import detect as detect
 from .scores import (

@@ -21,6 +21,7 @@ class Evidence(Enum):
     HIDDEN_EDGES = auto()
     TRIANGLES = auto()
     ATTRIBUTES = auto()
+    VIEWS = auto()
     NONE = auto()
 
 

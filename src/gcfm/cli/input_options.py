@@ -12,6 +12,7 @@ from gcfm.io.formats.registry import INPUT_FORMATS
 from gcfm.io.given_labels import is_saved, read_labels
 from gcfm.io.read_options import ReadOptions
 from gcfm.io.side_inputs import attach
+from gcfm.views.scverse import is_annotated
 
 if TYPE_CHECKING:
     from gcfm.io.input_file import InputFile
@@ -26,6 +27,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     about = "a network in any format, a folder, or one file per layer; - is standard input"
     parser.add_argument("input", nargs="+", type=Path, metavar="INPUT", help=about)
     group = parser.add_argument_group("reading the input", "Most files need none of these.")
+    about = "each input is a view: a table of measurements with a row for each sample. .h5ad and .h5mu files always are"
+    group.add_argument("--views", action="store_true", help=about)
+    about = "what the views hold: counts, proteins, words, measurements or prepared; or by view, as in rna=counts"
+    group.add_argument("--preparation", metavar="KIND", help=f"{about} (default: by their values)")
     way = group.add_mutually_exclusive_group()
     way.add_argument("--directed", action="store_const", const=True, help="read rows as arcs")
     way.add_argument("--undirected", action="store_const", const=False, dest="directed", help="ignore direction")
@@ -90,7 +95,17 @@ def paths(args: Namespace) -> list[Path]:
 
 
 def read(args: Namespace) -> gcfm.Multiplex:
-    return gcfm.read(args.input, **{name: getattr(args, name) for name in _KEYWORDS.split()})
+    options = {name: getattr(args, name) for name in _KEYWORDS.split()}
+    if not (args.views or args.preparation or any(map(is_annotated, args.input))):
+        return gcfm.read(args.input, **options)
+    kinds = args.preparation
+    if kinds and "=" in kinds:
+        kinds = {name.strip(): kind.strip() for name, _, kind in (item.partition("=") for item in kinds.split(","))}
+    text, layers = {name: options.pop(name) for name in ("encoding", "decimal")}, options.pop("layers")
+    if given := [name for name, value in options.items() if value is not None]:
+        raise gcfm.InputError(f"--{given[0].replace('_', '-')} is for networks, and does not apply to views")
+    views = gcfm.from_views(args.input, preparation=kinds, threads=getattr(args, "threads", None), **text)
+    return gcfm.read(views, layers=layers)
 
 
 def read_with_features(args: Namespace) -> tuple[gcfm.Multiplex, Features | None]:

@@ -51,6 +51,7 @@ _TABLES: dict[str, Callable[[Result], Mapping[str, Any]]] = {
     "sides": Result.side_table,
     "switches": Result.switch_table,
     "levels": _levels,
+    "views": Result.view_table,
     "labels": Result.layer_label_table,
     "moves": Result.move_table,
     "sizes": Result.size_table,

@@ -95,6 +95,7 @@ def _entries(
     for name, matrix in layers.items():
         if matrix.ndim != 2 or (matrix.shape[0] != matrix.shape[1] and not two_mode):
             hint = ", or --two-mode if its rows and columns are two kinds of node" * (matrix.ndim == 2)
+            hint += ". Measurements with a row for each sample go to gcfm.from_views, or --views" * (matrix.ndim == 2)
             raise InputError(f"layer {name!r} has shape {matrix.shape}; expected a square matrix{hint}")
         if matrix.dtype.kind not in "biuf":
             raise InputError(f"layer {name!r} holds values of type {matrix.dtype}; expected real numbers")

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gcfm.core.multiplex import Multiplex
+from gcfm.core.view_network import ViewNetwork
 from gcfm.errors import InputError
 from gcfm.io.adjacency import read_if_matrices
 from gcfm.io.formats.registry import INPUT_FORMATS
@@ -15,6 +16,7 @@ from gcfm.io.raw_network import RawNetwork
 from gcfm.io.read_options import DEFAULTS, ReadOptions
 from gcfm.io.two_modes import join_kinds, take_kinds_from_attributes
 from gcfm.io.windows import Window, cut_into_windows
+from gcfm.views.scverse import is_annotated
 
 
 def read(
@@ -103,6 +105,10 @@ def read(
     options = ReadOptions(format, source, target, layer, weight, _names(columns), _names(layers), encoding, decimal)
     options = replace(options, time=time, window=window, two_mode=two_mode, distances=distances)
     plain = options == DEFAULTS and nodes is None
+    if any(map(is_annotated, network if isinstance(network, list) else [network])):
+        from gcfm.io.view_inputs import from_views  # it loads numba
+
+        network = from_views(network)
     if isinstance(network, Multiplex):
         if directed is not None or nodes is not None or replace(options, layers=None) != DEFAULTS:
             raise InputError(
@@ -110,6 +116,8 @@ def read(
             )
         if not options.layers:
             return network
+        if isinstance(network, ViewNetwork):
+            return network.with_views(options.layers)
         (raw := RawNetwork.from_network(network)).select(options.layers)
         return raw.build(None)
     if plain and (found := read_if_matrices(network, directed)):

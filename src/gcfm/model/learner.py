@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gcfm import tuning
 from gcfm.blockmodel.edges import Edges
-from gcfm.blockmodel.encoding import encode
+from gcfm.blockmodel.encoding import Encoding, encode
 from gcfm.blockmodel.graph import Graph
 from gcfm.clustering import k_means
 from gcfm.compute.parallel import meanwhile
@@ -35,7 +35,7 @@ class Architecture:
 
 
 class Learner:
-    """Encodes on creation, and trains on request.
+    """Encodes the edges on creation, unless an `encoding` is given, and trains on request.
 
     Attributes
     ----------
@@ -52,10 +52,11 @@ class Learner:
         rng: np.random.Generator,
         device: torch.device,
         relevant: NDArray[np.bool_] | None = None,
+        encoding: Encoding | None = None,
     ) -> None:
         self.model, self.rng, self.device = model, rng, device
         whole = meanwhile(lambda: Graph(edges).completed())
-        self.encoding = encode(edges, model.width, rng, relevant)
+        self.encoding = encoding or encode(edges, model.width, rng, relevant)
         x, weights, self.graph = self.encoding.x, self.encoding.layer_weights, whole()
 
         # The geometric mean of the learned weights and of those that give each layer the same total. By the first alone

@@ -11,12 +11,14 @@ from gcfm.common.tables import Table
 from gcfm.common.text import clipped, counted, number, paragraphs, table
 from gcfm.core.multiplex import Multiplex, kind_of, what_was_read
 from gcfm.core.partition import Stability
+from gcfm.core.view_network import ViewNetwork
 from gcfm.diagnostics.overview import events_in_brief, full_verdicts
 from gcfm.result import Result
 
 _MOST_ROWS = 15
 _NAMES_SHOWN = 4
 _STEADY = 0.9
+_TOLD_APART = 0.75
 _AGREEMENT = {"nmi": "NMI", "ami": "AMI", "ari": "ARI", "purity": "purity"}
 _FORMATS = {**dict.fromkeys([*_AGREEMENT, "modularity"], "z.3f"), "communities": ",.1f", "seconds": ",.2f"}
 
@@ -70,7 +72,8 @@ def describe_result(result: Result) -> str:
         tables.append(_events(events))
     elif result.mode == "per-layer" and result.copies.group[-1]:
         tables.append(_groups(result))
-    return paragraphs(what_was_read(result.network), found, *tables, _layers(result))
+    last = _views(result) if isinstance(result.network, ViewNetwork) and result.mode == "shared" else _layers(result)
+    return paragraphs(what_was_read(result.network), found, *tables, last)
 
 
 def _stability(stability: Stability, labels: NDArray) -> str:
@@ -123,6 +126,16 @@ def _groups(result: Result) -> list[str]:
         names = [clipped(facts["layer"][at], 40) for at in own[:_MOST_ROWS]] + ["..."] * (len(own) > _MOST_ROWS)
         rows.append((str(group), f"{facts['communities'][own].max():,}", ", ".join(names)))
     return table(">><", ("group", "communities", "layers"), rows, _MOST_ROWS)
+
+
+def _views(result: Result) -> list[str]:
+    separation, rows = result.view_table()["separation"].reshape(result.n_communities, -1), []
+    for s in np.argsort(-result.layer_weights, kind="stable"):
+        told = [str(c) for c in np.flatnonzero(separation[:, s] > _TOLD_APART)]
+        some = ", ".join(told[:_MOST_ROWS] + ["..."] * (len(told) > _MOST_ROWS)) or "none"
+        mean = np.nan_to_num(separation[:, s]) @ result.sizes / result.sizes.sum()
+        rows.append((clipped(result.layer_names[s]), f"{result.layer_weights[s]:.3f}", f"{mean:.2f}", some))
+    return table("<>><", ("view", "weight", "separation", "communities that it tells apart alone"), rows, _MOST_ROWS)
 
 
 def _layers(result: Result) -> list[str]:

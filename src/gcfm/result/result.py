@@ -214,6 +214,28 @@ class Result(Partition):
 
     _event_table = cached_property(events.event_table)
 
+    def view_table(self) -> Table:
+        """For a network from `gcfm.from_views`, how well each view alone tells each community from the others.
+
+        Returns
+        -------
+        community, view
+            A row for each pair of the two.
+        samples
+            How many of the community's samples the view has.
+        separation
+            The mean probability that the view gives those of being in the community, from 0 for no more than by chance
+            to 1 for certainty. It is under a half if the view lumps the community with another. NaN with no samples.
+
+        Raises
+        ------
+        InputError
+            If the network was not made from views.
+        """
+        from gcfm.diagnostics.separation import view_table  # it loads numba
+
+        return view_table(self)
+
     def switch_table(self) -> Table:
         """The rows of `side_table` in which a node clearly sides with another community, the clearest first.
 

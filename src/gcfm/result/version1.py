@@ -7,6 +7,7 @@ import numpy as np
 from gcfm.core.hierarchy import Hierarchy
 from gcfm.core.multiplex import Crossings, Layer, Multiplex
 from gcfm.core.partition import Partition, Stability, Strength
+from gcfm.core.view_network import View, ViewNetwork
 from gcfm.result.archive import Reader, Writer, check
 
 _FACTS: dict[str, Any] = {
@@ -75,11 +76,16 @@ def _write_network(archive: Writer, network: Multiplex) -> None:
     layers = [{"name": x.name, "directed": x.directed, "weighted": x.weighted} for x in network.layers]
     attributes = [{"name": name, "numeric": x.dtype.kind == "f"} for name, x in network.attributes.items()]
     words = {"notes": list(network.notes), "direction": network.direction}
-    more = {
+    more: dict[str, Any] = {
         "kinds": network.kinds is not None,
         "crossings": bool(network.crossings),
         "numbered": network.numbered_layers,
     }
+    if isinstance(network, ViewNetwork):
+        more["views"] = [{"correlated": view.correlated} for view in network.views]
+        for s, view in enumerate(network.views):
+            archive.array(f"views/{s}/rows", view.rows)
+            archive.array(f"views/{s}/points", view.points)
     archive.values("network", {"layers": layers, "attributes": attributes, **words, **more})
     if network.kinds is not None:
         archive.values("kinds", network.kinds.tolist())
@@ -133,7 +139,18 @@ def _read_network(archive: Reader) -> Multiplex:
         u, here, v, there = (archive.indices(f"crossings/{name}", len(weight), below=below) for name, below in bounds)
         crossings = Crossings(u, here, v, there, weight)
     words = tuple(facts["notes"]), attributes, facts["direction"]
-    return Multiplex(nodes, tuple(layers), *words, kinds, crossings, numbered)
+    network = Multiplex(nodes, tuple(layers), *words, kinds, crossings, numbered)
+    if "views" not in facts:
+        return network
+    check(len(facts["views"]) == len(layers), "the views do not match the layers")
+    return ViewNetwork(**vars(network), views=tuple(_read_view(archive, s, n, x) for s, x in enumerate(facts["views"])))
+
+
+def _read_view(archive: Reader, s: int, n: int, facts: dict) -> View:
+    rows = archive.indices(f"views/{s}/rows", None, below=n)
+    points = archive.floats(f"views/{s}/points", len(rows), None)
+    check(0 < points.shape[1] <= len(rows) and (np.diff(rows) > 0).all(), f"view {s} is not valid")
+    return View(rows, points, bool(facts["correlated"]))
 
 
 def _read_hierarchy(archive: Reader, n: int, n_leaves: int) -> Hierarchy:

@@ -1,5 +1,6 @@
 """What the communities rest on: the block model where it fits, and otherwise the consensus of several readings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +19,7 @@ from gcfm.model.search.consensus import Consensus
 from gcfm.model.search.constraints import Fixed
 from gcfm.model.search.contrast import Contrast
 from gcfm.model.search.number import exactly
-from gcfm.model.search.readings import read, resolutions
+from gcfm.model.search.readings import Reading, read, resolutions
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,14 +87,30 @@ def choose(
             met, evidence, labels.max() + 1, None if held else indicator(met), None, contrast if same else None
         )
 
+    readings = trained_readings(learner, max(effective_number(finest.labels), k or 0), options)
+    return by_consensus(rule(readings, learner.z, learner.rng), evidence, meeting_demands, fixed, learner, options)
+
+
+def trained_readings(learner: Learner, top: float, options: Options, first: float | None = None) -> list[Reading]:
+    """Train the network, and read the graph from the resolution `top` down, or at the one that the options give."""
     options.report("Training the auto-encoders", 0.6)
     learner.pretrain()
     options.report("Comparing readings", 0.7)
     if options.resolution is None:
-        readings = read(learner, resolutions(max(effective_number(finest.labels), k or 0)))
-    else:
-        readings = read(learner, np.full(2, options.resolution))[1:]
-    consensus, candidates = rule(readings, learner.z, learner.rng), None
+        return read(learner, resolutions(top), first)
+    return read(learner, np.full(2, options.resolution))[1:]
+
+
+def by_consensus(
+    consensus: Consensus,
+    evidence: Evidence,
+    meeting_demands: Callable[[Labels], Labels],
+    fixed: Fixed,
+    learner: Learner,
+    options: Options,
+) -> Choice:
+    """The reading that agrees best with all, after each has been brought to meet the demands, if there are any."""
+    k, candidates = options.n_communities, None
     if k or len(fixed.nodes):
         starts = consensus.typical + ([k_means.best(learner.z, k, learner.rng)] if k else [])
         candidates = [meeting_demands(start) for start in starts]

@@ -33,6 +33,8 @@ class Consensus:
     .. [2] Wade and Ghahramani (2018). Bayesian Analysis 13:559-626.
     """
 
+    near_best = tuning.NEAR_BEST
+
     def __init__(self, readings: list[Reading], z: Block, rng: np.random.Generator) -> None:
         self.readings, self.z, self.sample = readings, z, rng.permutation(len(z))[: tuning.MEASURED_NODES]
         self.typical = [reading.replicas[0] for reading in readings]
@@ -46,12 +48,12 @@ class Consensus:
     def merit(self) -> NDArray[np.float64]:
         """The logarithm of each reading's belief, up to a constant."""
         silhouette = np.array([k_means.silhouette(self.z, labels, self.sample) for labels in self.typical])
-        merit = (
-            self.stability
-            + tuning.SILHOUETTE * silhouette
-            + self.modularity * np.clip(self.border - tuning.SHARP, 0, 1)
-        )
+        merit = self.stability + tuning.SILHOUETTE * silhouette + self.sharpness()
         return tuning.BELIEF * merit + 2 * np.log(self.modularity) + self.log_number / 2
+
+    def sharpness(self) -> NDArray[np.float64]:
+        """What each reading earns by its borders, from 0 to 1."""
+        return self.modularity * np.clip(self.border - tuning.SHARP, 0, 1)
 
     def expected_agreement(self, partitions: list[Labels]) -> NDArray[np.float64]:
         """The AMI of each partition with the readings, averaged by their belief."""
@@ -64,7 +66,7 @@ class Consensus:
         voters = [reading.replicas for reading in self.readings] if candidates is None else [[x] for x in candidates]
         expected = self.expected_agreement(candidates or self.typical)
         if candidates is None:
-            expected -= (self.modularity < tuning.NEAR_BEST) & ((self.border < 0) | (self.stability < tuning.SURE))
+            expected -= (self.modularity < self.near_best) & ((self.border < 0) | (self.stability < tuning.SURE))
         labels = (candidates or self.typical)[expected.argmax()]
         # A rival votes as far as it might have won under another seed.
         shares, k = softmax(expected * tuning.BELIEF), labels.max() + 1

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gcfm.blockmodel.counts import Counts
 from gcfm.blockmodel.dendrogram import Linkage
 from gcfm.blockmodel.growth import grow
-from gcfm.blockmodel.sampler import Posterior
+from gcfm.blockmodel.sampler import Posterior, Sampler
 from gcfm.blockmodel.structure import Evidence
 from gcfm.clustering import k_means
 from gcfm.clustering.groups import Labels, intersect
@@ -21,7 +21,7 @@ from gcfm.core.partition import Strength
 from gcfm.methods import Options
 from gcfm.model.attributes import Attributes, AttributeVote
 from gcfm.model.learner import Learner
-from gcfm.model.search.choice import choose
+from gcfm.model.search.choice import Choice, choose
 from gcfm.model.search.consensus import Consensus
 from gcfm.model.search.constraints import Fixed, connected, filled, without_small
 from gcfm.model.search.contrast import Contrast
@@ -43,15 +43,15 @@ class Communities:
     strength: Strength
     verdict: str
     hierarchy: Hierarchy
-    vote: AttributeVote | None
-    feature_weight: float
+    vote: AttributeVote | None = None
+    feature_weight: float = 0.0
 
 
 def find_communities(
     learner: Learner, rule: type[Consensus], attributes: Attributes | None, fixed: Fixed, options: Options
 ) -> Communities:
     """Exactly as many communities as the options give, or as many as the evidence supports."""
-    graph, k, least = learner.graph, options.n_communities, options.min_size or 1
+    graph = learner.graph
     options.report("Fitting the block model", 0.25)
     (sampler, finest), product = grow(graph, learner.encoding, learner.z, learner.rng, options.report), None
     if learner.encoding.significant and not sampler.fits(finest) and unrelated(graph, learner.rng):
@@ -65,12 +65,28 @@ def find_communities(
         choice, final, sampler, weight = found.choice, found.posterior, found.sampler, found.feature_weight
     else:
         final, weight = LastRound(choice, learner, sampler, fixed).by_edges(), 0.0
-        if k is not None or np.ptp(likeliest(final.membership)) == 0:
-            final = replace(final, membership=_keeping_all(choice.labels, final.membership))
+    communities = concluded(choice, final, finest, learner, sampler, fixed, options, by_attributes=bool(found))
+    vote = AttributeVote(attributes, communities.membership) if attributes else None
+    return replace(communities, vote=vote, feature_weight=weight)
 
+
+def concluded(
+    choice: Choice,
+    final: Posterior,
+    finest: Posterior,
+    learner: Learner,
+    sampler: Sampler,
+    fixed: Fixed,
+    options: Options,
+    by_attributes: bool = False,
+) -> Communities:
+    """Bring the last draw to meet the options, and add its verdict and its hierarchy."""
+    graph, k, least = learner.graph, options.n_communities, options.min_size or 1
+    if not by_attributes and (k is not None or np.ptp(likeliest(final.membership)) == 0):
+        final = replace(final, membership=_keeping_all(choice.labels, final.membership))
     labels = likeliest(final.membership)
     indirect = choice.votes is None and sampler.indirect(final)
-    if not (found or indirect or len(fixed.nodes) or graph.sign.min() < 0):
+    if not (by_attributes or indirect or len(fixed.nodes) or graph.sign.min() < 0):
         labels = connected(labels, graph, learner.values, k is not None or options.resolution is not None)
     final = Posterior(labels, siding_with(labels, final.membership), final.conditional)
     if k is None:
@@ -79,7 +95,7 @@ def find_communities(
     final = Posterior(labels, siding_with(labels, final.membership), final.conditional)
 
     model = sampler.fit(labels)
-    if choice.split_off is not None and not found:
+    if choice.split_off is not None and not by_attributes:
         final = replace(final, membership=_doubting(final, choice.split_off, model.counts, learner, fixed))
     weights = model.layer_weights if final.k > 1 else np.ones((2, graph.n_layers))
     summed = weights if choice.supported else learner.fused_weights
@@ -88,10 +104,7 @@ def find_communities(
     bordered = contrast.border > 0 or indirect or choice.evidence in (Evidence.LAYERS, Evidence.ATTRIBUTES)
     verdict = judge(choice, final.k, final.membership.max(1).mean(), bool(bordered), options)
     hierarchy = build_hierarchy(final, model, summed, finest, sampler)
-    vote = AttributeVote(attributes, final.membership) if attributes else None
-    return Communities(
-        labels, final.membership, learner.z, learner.losses, np.hypot(*weights), *verdict, hierarchy, vote, weight
-    )
+    return Communities(labels, final.membership, learner.z, learner.losses, np.hypot(*weights), *verdict, hierarchy)
 
 
 def _by_unrelated_layers(learner: Learner, rule: type[Consensus]) -> tuple[Learner, Labels | None]:

@@ -46,11 +46,12 @@ def resolutions(top: float) -> NDArray[np.float64]:
     return np.append(np.geomspace(top, 1 / 4, min(round(2 * np.log2(4 * top)) + 1, 12)), [1 / 16, 1 / 256])
 
 
-def read(learner: Learner, falling: NDArray) -> list[Reading]:
+def read(learner: Learner, falling: NDArray, first: float | None = None) -> list[Reading]:
     """A reading of the weighted sum of the layers at each of these resolutions, by the Leiden method.
 
     Each replica has its edges reweighted at random, as in a Bayesian bootstrap, and starts each resolution from its
-    partition at the one before. On a large network it moves the groups that the first resolution gives, not nodes.
+    partition at the one before. On a large network it moves groups, not nodes: those that single moves give
+    at the first resolution, or those of a quick pass at the resolution `first`.
     """
     graph, whole = learner.graph, _modularity_matrix(learner.graph.edges, learner.values)
 
@@ -62,7 +63,10 @@ def read(learner: Learner, falling: NDArray) -> list[Reading]:
         links.data *= factors[np.repeat(key, np.diff(links.indptr)) + key[links.indices]]
         matrix = replace(whole, links=links)
         if links.nnz > tuning.MOST_LINKS:
-            row = moved(matrix.at(falling[0]), row, np.zeros_like(row), rng)
+            if first is None:
+                row = moved(matrix.at(falling[0]), row, np.zeros_like(row), rng)
+            else:
+                row = one_pass(matrix.at(first), row, rng, tuning.STEPS)
             matrix = matrix.contracted(row)
         found = [np.arange(matrix.n, dtype=np.int32)]
         for resolution in falling:

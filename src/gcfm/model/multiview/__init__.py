@@ -1,0 +1,1 @@
+"""The default method on views: joining them into one graph, and finding its clusters."""
