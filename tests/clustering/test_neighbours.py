@@ -8,7 +8,7 @@ from gcfm.clustering import neighbours, valleys
 from gcfm.clustering.mixture import Mixture
 from gcfm.compute.parallel import thread_budget
 from gcfm.core.memberships import indicator
-from gcfm.core.view_network import View
+from gcfm.core.view_network import PreparedView
 
 
 def by_sorting(points, k, uncertainty=0):
@@ -59,7 +59,7 @@ def test_only_separate_groups_have_a_valley(width):
 def test_the_mixture_judges_a_sample_by_the_means_of_the_others():
     rng, labels, rows = np.random.default_rng(0), np.arange(40) % 3, np.arange(1, 40)
     x = view(labels, 3, 3, rng).astype(np.float32)
-    odds = Mixture([View(rows, x[rows], True)], indicator(labels)).log_odds(np.arange(40))
+    odds = Mixture([PreparedView(rows, x[rows], True)], indicator(labels)).log_odds(np.arange(40))
     means = np.array([x[rows][labels[rows] == c].mean(0) for c in range(3)])
     within = np.cov((x - means[labels])[rows].T, bias=True)
     within = (39 * within + 3 * np.diag(within.diagonal())) / 42

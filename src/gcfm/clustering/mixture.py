@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import log_softmax
 
 from gcfm import tuning
-from gcfm.core.view_network import View
+from gcfm.core.view_network import PreparedView
 
 _FREEDOM = 10  # of the t distribution, whose tails allow for outliers and for cells of which little was counted
 
@@ -26,7 +26,7 @@ class Mixture:
         Samples x clusters, which the views' `rows` point into.
     """
 
-    def __init__(self, views: Sequence[View], membership: sp.csr_array) -> None:
+    def __init__(self, views: Sequence[PreparedView], membership: sp.csr_array) -> None:
         self.membership, self.fits = membership, [_ViewFit(view, membership) for view in views]
         self.log_size = np.log(membership.sum(0) + 1e-9)
 
@@ -56,7 +56,7 @@ class Mixture:
 class _ViewFit:
     """The fit in one view, in coordinates in which the covariance is the identity."""
 
-    def __init__(self, view: View, membership: sp.csr_array) -> None:
+    def __init__(self, view: PreparedView, membership: sp.csr_array) -> None:
         self.view, x, own = view, view.points, membership[view.rows]
         self.size = own.sum(0)
         means = own.T @ x / np.maximum(self.size, 1e-6)[:, None]

@@ -11,7 +11,7 @@ from gcfm.core.multiplex import Multiplex
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class PreparedView:
     """One set of measurements, prepared so that distances between its samples mean something.
 
     Attributes
@@ -36,10 +36,10 @@ class ViewNetwork(Multiplex):
     Attributes
     ----------
     views
-        For each layer, the `View` behind it. The default method reads these; the others read only the layers.
+        For each layer, the `PreparedView` behind it. The default method reads these; the others read only the layers.
     """
 
-    views: tuple[View, ...] = ()
+    views: tuple[PreparedView, ...] = ()
 
     def with_views(self, names: Sequence[str]) -> Self:
         """The same samples with only these views."""

@@ -10,7 +10,7 @@ from gcfm.common.tables import Table
 from gcfm.compute.parallel import blocks
 from gcfm.core.memberships import indicator
 from gcfm.core.partition import Partition
-from gcfm.core.view_network import View, ViewNetwork
+from gcfm.core.view_network import PreparedView, ViewNetwork
 from gcfm.errors import InputError
 
 
@@ -28,7 +28,7 @@ def view_table(result: Partition) -> Table:
     }
 
 
-def _of_view(view: View, labels: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+def _of_view(view: PreparedView, labels: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """All communities are taken as equally likely, so that a rare one is judged as a common one is."""
     placed = labels[view.rows] >= 0
     own, rows = labels[view.rows][placed], np.arange(np.count_nonzero(placed))

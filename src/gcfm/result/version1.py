@@ -7,7 +7,7 @@ import numpy as np
 from gcfm.core.hierarchy import Hierarchy
 from gcfm.core.multiplex import Crossings, Layer, Multiplex
 from gcfm.core.partition import Partition, Stability, Strength
-from gcfm.core.view_network import View, ViewNetwork
+from gcfm.core.view_network import PreparedView, ViewNetwork
 from gcfm.result.archive import Reader, Writer, check
 
 _FACTS: dict[str, Any] = {
@@ -146,11 +146,11 @@ def _read_network(archive: Reader) -> Multiplex:
     return ViewNetwork(**vars(network), views=tuple(_read_view(archive, s, n, x) for s, x in enumerate(facts["views"])))
 
 
-def _read_view(archive: Reader, s: int, n: int, facts: dict) -> View:
+def _read_view(archive: Reader, s: int, n: int, facts: dict) -> PreparedView:
     rows = archive.indices(f"views/{s}/rows", None, below=n)
     points = archive.floats(f"views/{s}/points", len(rows), None)
     check(0 < points.shape[1] <= len(rows) and (np.diff(rows) > 0).all(), f"view {s} is not valid")
-    return View(rows, points, bool(facts["correlated"]))
+    return PreparedView(rows, points, bool(facts["correlated"]))
 
 
 def _read_hierarchy(archive: Reader, n: int, n_leaves: int) -> Hierarchy:

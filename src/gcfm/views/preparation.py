@@ -12,7 +12,7 @@ from gcfm import tuning
 from gcfm.clustering.spectrum import principal_components
 from gcfm.common.text import counted
 from gcfm.compute.parallel import blocks, each
-from gcfm.core.view_network import View
+from gcfm.core.view_network import PreparedView
 from gcfm.errors import InputError
 
 Preparation = Literal["counts", "proteins", "words", "measurements", "prepared"]
@@ -38,7 +38,7 @@ class Transformation(NamedTuple):
     description: str
 
 
-def prepare_view(name: str, matrix: Rows, kind: Preparation | None = None) -> tuple[View, str]:
+def prepare_view(name: str, matrix: Rows, kind: Preparation | None = None) -> tuple[PreparedView, str]:
     """The view, with the rows of `matrix` that say anything, and a sentence on what was done.
 
     The matrix is only read, a block of rows at a time. So a sparse one stays sparse, and none is copied whole.
@@ -79,7 +79,7 @@ def prepare_view(name: str, matrix: Rows, kind: Preparation | None = None) -> tu
     note = f"{description}; {kept} as {counted(points.shape[1], 'component')}"
     if gaps[rows].any():
         note += f"; {counted(int(gaps[rows].sum()), 'gap')} filled with the column's mean"
-    return View(rows, points / np.sqrt(points.var(0).sum()), correlated), note
+    return PreparedView(rows, points / np.sqrt(points.var(0).sum()), correlated), note
 
 
 def recognise(x: Rows, name: str = "") -> Preparation:

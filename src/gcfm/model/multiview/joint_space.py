@@ -17,7 +17,7 @@ from gcfm.clustering.neighbours import levelled, nearest_neighbours, neighbour_g
 from gcfm.clustering.spectrum import principal_components
 from gcfm.compute.parallel import blocks
 from gcfm.compute.sparse import Block
-from gcfm.core.view_network import View
+from gcfm.core.view_network import PreparedView
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Joint:
     """
 
     nodes: NDArray[np.intp]
-    views: list[View]
+    views: list[PreparedView]
     points: Block
     uncertainty: NDArray[np.float32]
     weights: NDArray[np.float64]
@@ -59,7 +59,7 @@ class Joint:
         return Encoding(x, np.array([[1.0], [0.0]]), no, no, np.zeros(0), np.inf, sparse=True)
 
 
-def join(views: Sequence[View], given: NDArray | None, rng: np.random.Generator) -> Joint:
+def join(views: Sequence[PreparedView], given: NDArray | None, rng: np.random.Generator) -> Joint:
     """Join the views with learned weights, or with the `given` ones."""
     offered = np.arange(len(views)) if given is None else np.flatnonzero(given)
     space = _Space([views[s] for s in offered.tolist()], rng)
@@ -113,7 +113,7 @@ class _Space:
         For each column of `points`, its view, and its variance among the samples which that has.
     """
 
-    def __init__(self, views: list[View], rng: np.random.Generator) -> None:
+    def __init__(self, views: list[PreparedView], rng: np.random.Generator) -> None:
         self.nodes, self.rng = np.flatnonzero(np.bincount(np.concatenate([view.rows for view in views]))), rng
         self.views = [replace(view, rows=np.searchsorted(self.nodes, view.rows)) for view in views]
         self.owner = np.repeat(np.arange(len(views)), [view.points.shape[1] for view in views])
