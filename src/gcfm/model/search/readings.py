@@ -11,13 +11,16 @@ from gcfm import tuning
 from gcfm.blockmodel.counts import Counts
 from gcfm.blockmodel.edges import Edges
 from gcfm.blockmodel.graph import Graph
-from gcfm.clustering.groups import Labels
+from gcfm.clustering import k_means
+from gcfm.clustering.groups import Labels, members
 from gcfm.clustering.leiden import moved, one_pass
 from gcfm.clustering.modularity_matrix import ModularityMatrix
 from gcfm.compute.parallel import spread
 from gcfm.measures import ami
 from gcfm.model.learner import Learner
 from gcfm.model.search.contrast import Contrast
+
+_REGION_NODES = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +54,7 @@ def read(learner: Learner, falling: NDArray, first: float | None = None) -> list
 
     Each replica has its edges reweighted at random, as in a Bayesian bootstrap, and starts each resolution from its
     partition at the one before. On a large network it moves groups, not nodes: those that single moves give
-    at the first resolution, or those of a quick pass at the resolution `first`.
+    at the first resolution, or those of a quick pass in each region at the resolution `first`.
     """
     graph, whole = learner.graph, _modularity_matrix(learner.graph.edges, learner.values)
 
@@ -66,7 +69,7 @@ def read(learner: Learner, falling: NDArray, first: float | None = None) -> list
             if first is None:
                 row = moved(matrix.at(falling[0]), row, np.zeros_like(row), rng)
             else:
-                row = one_pass(matrix.at(first), row, rng, tuning.STEPS)
+                row = _small_groups(matrix.at(first), regions, rng)
             matrix = matrix.contracted(row)
         found = [np.arange(matrix.n, dtype=np.int32)]
         for resolution in falling:
@@ -81,10 +84,28 @@ def read(learner: Learner, falling: NDArray, first: float | None = None) -> list
         contrast = Contrast.of(graph, ranked[0], learner.z, learner.fused_weights)
         return Reading(ranked, agreement.mean(), contrast.modularity, contrast.border)
 
+    regions = _regions(learner.z) if first and whole.links.nnz > tuning.MOST_LINKS else []
     sample = learner.rng.permutation(graph.n_nodes)[: tuning.MEASURED_NODES]
     generators = learner.rng.spawn(tuning.REPLICAS)
     shares = spread(lambda low, high: list(map(replica, generators[low:high])), 0, len(generators), 4 * whole.links.nnz)
     return list(map(reading, zip(*(found for share in shares for found in share), strict=True)))
+
+
+def _regions(z: NDArray) -> list[NDArray[np.intp]]:
+    """Sets of nodes that lie together in the embedding, each about small enough for its links to stay in the cache."""
+    labels = k_means.bisecting(z, 1 + len(z) // _REGION_NODES)
+    order, start = members(labels, labels.max() + 1)
+    return np.split(order, start[1:-1])
+
+
+def _small_groups(matrix: ModularityMatrix, regions: list[NDArray[np.intp]], rng: np.random.Generator) -> Labels:
+    """A quick pass in each region by itself, which keeps the time linear in the nodes."""
+    groups, used = np.empty(matrix.n, np.int32), 0
+    for rows in regions:
+        own = replace(matrix, links=matrix.links[rows][:, rows], degrees=matrix.degrees[rows])
+        groups[rows] = used + one_pass(own, np.arange(len(rows), dtype=np.int32), rng, tuning.STEPS)
+        used = groups[rows].max() + 1
+    return groups
 
 
 def unrelated(graph: Graph, rng: np.random.Generator) -> bool:
