@@ -75,6 +75,13 @@ def test_zeros_and_ones_without_names_get_a_question(write):
         gcfm.read(write(FILES["incidence without names"][0]))
 
 
+def test_a_table_of_measurements_gets_a_question(write):
+    path = write(",g1,g2\ns1,0.5,-1.2\ns2,2.5,0.1\ns3,1.5,3\n")
+    with pytest.raises(gcfm.InputError, match=r"--views .* or --two-mode"):
+        gcfm.read(path)
+    assert gcfm.read(path, two_mode=True).n_nodes == 5
+
+
 def test_a_square_matrix_of_ucinet_may_have_two_modes(write):
     network = gcfm.read(write("dl nr=2 nc=2\nrow labels embedded\ncolumn labels embedded\ndata:\nx y\na 1 1\nb 0 1\n"))
     assert (network.nodes, incidence(network)) == (tuple("abxy"), [[1, 1], [0, 1]])

@@ -32,6 +32,7 @@ def test_a_view_of_noise_gets_no_weight(result):
     assert gcfm.ami(TRUTH, result.labels) > 0.98
     assert result.strength == "clear"
     assert result.layer_weights[2] == 0 < 0.3 < result.layer_weights[:2].min()
+    assert result.layer_table()["verdict"] == [gcfm.diagnostics.SUPPORTS] * 2 + [gcfm.diagnostics.NOISE]
 
 
 def test_the_table_says_which_views_tell_each_cluster_apart(result):

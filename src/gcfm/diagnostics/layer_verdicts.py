@@ -23,6 +23,7 @@ from gcfm.compute.parallel import thread_budget
 from gcfm.core.memberships import indicator
 from gcfm.core.multiplex import Layer, Multiplex, only
 from gcfm.core.partition import Partition
+from gcfm.core.view_network import ViewNetwork
 from gcfm.diagnostics.overview import NOISE, OWN, SUPPORTS, UNDECIDED
 
 # The chance that any random layer of a network is said to support the communities.
@@ -101,9 +102,13 @@ def layer_table(result: Partition) -> Table:
     error = np.sqrt(np.maximum(fit.expected * (1 - fit.expected), 1e-9) / np.maximum(edges, 1))
     surplus, reach = (fit.inside - fit.expected) / error, (1 - fit.expected) / 4 / error
 
+    weighs_views = isinstance(network, ViewNetwork) and result.settings.get("layer_weights") is None
     alone, verdicts = np.full(n_layers, np.nan), []
     for s, layer in enumerate(network.layers):
         supports, follows, thin = support[s] >= needed, fit.linked[s] >= needed, edges[s] <= _THIN * nodes[s]
+        if weighs_views and not result.layer_weights[s]:
+            verdicts.append(NOISE)  # The neighbours in noise have a structure too, so the view's own test decides.
+            continue
         structured = False
         if edges[s] and (not supports or (fit.slight[s] and terms[s] == 0)):
             structured, alone[s], explained = _structure(replace(network, layers=(layer,)), result.labels, thin)

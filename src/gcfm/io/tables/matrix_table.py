@@ -11,7 +11,7 @@ from gcfm.io.read_options import ReadOptions
 from gcfm.io.tables.cells import GAPS, is_number
 from gcfm.io.tables.column_names import are_two_kinds, end_pairs, is_time, is_unknown
 from gcfm.io.tables.column_orders import EXTENDED
-from gcfm.io.tables.input_table import InputTable
+from gcfm.io.tables.input_table import InputTable, NoEdgeTableError
 from gcfm.io.two_modes import kinds_in_turn
 
 _NONE, _ONE = ("", "0", "0.0", "na", "false"), ("1", "1.0", "true")  # what the cells for no edge and for one hold
@@ -22,7 +22,16 @@ def read_matrix_table(table: InputTable, options: ReadOptions, square: bool = Fa
     """The matrix in a table, or None if it holds none. Unless it must be `square`, it may have two modes."""
     certain = options.format == "matrix"
     if not square and (found := _incidence(table, options)):
-        return _read(*found, two_mode=True)
+        raw = _read(*found, two_mode=True)
+        if (
+            not options.two_mode
+            and raw.weight is not None
+            and raw.weight.size == found[0].n_rows * len(found[1] or ())
+            and (raw.weight % 1).any()
+        ):
+            either = "give --views if it has a row for each sample, or --two-mode if its rows and columns are nodes"
+            raise table.fault(None, f"this table has a measurement in every cell; {either}", NoEdgeTableError)
+        return raw
     if table.n_rows <= table.width + 1:
         for candidate in table, _without_empty_end(table):
             if found := _frame(candidate, certain):
