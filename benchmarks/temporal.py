@@ -26,7 +26,6 @@ REGIMES = {
     "brief events": {"steps": 30, "events": {6: split(5, 6), 9: merge(6, 5), 18: birth(7), 21: death(7)}},
     "three change points": {"steps": 12, "events": dict.fromkeys((3, 6, 9), shock(6)), "degree": 6, "mixing": 0.6},
     "seldom seen": {"steps": 80, "rate": 0.005, "events": {25: merge(4, 5)}, "degree": 3, "present": 0.2},
-    "groups that join": {"steps": 6, "events": {4: merge(0, 1), 5: merge(2, 3)}, "degree": 40, "mixing": 0.05},
     "nothing changes": {"steps": 12, "degree": 3, "mixing": 0.65},
 }
 _flows = histories.Flows.of

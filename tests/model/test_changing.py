@@ -115,6 +115,13 @@ def test_a_community_that_comes_back_has_its_old_number():
     assert gcfm.ami(truth, result) > 0.97
 
 
+def test_two_cliques_that_join_in_the_last_layer_merge():
+    before, after = np.repeat([0, 1, 2], [18, 14, 13]), np.repeat([0, 1, 0], [18, 14, 13])
+    result = gcfm.detect([x[:, None] == x for x in [before] * 5 + [after]], mode="temporal")
+    assert events_of(result) == [(5, "merge")]
+    assert result.layer_labels.T.tolist() == [before.tolist()] * 5 + [after.tolist()]
+
+
 def test_partitions_that_take_turns_keep_their_numbers():
     layers, truth = alternating(events={3: shock(4)}, degree=5)
     result = gcfm.detect(layers, mode="temporal")
