@@ -128,7 +128,7 @@ LAUGHS = '<?xml version="1.0"?>\n<!DOCTYPE graphml [<!ENTITY a "ha"><!ENTITY b "
         ("x.gml", "graph [" + " a [" * 5000, "the file ends inside a"),
         ("x.mat", b"MATLAB 5.0" + bytes(200), "cannot read"),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda value: value[:32] if isinstance(value, str) else "",
 )
 def test_faults_and_limits_are_named(write, name, content, message):
     with pytest.raises(gcfm.InputError, match=message) as caught:
@@ -192,7 +192,7 @@ AB = frozenset("ab")
         ("*vertices 2\n1 a\n2 b\n*edges\n1 2 1.0 layer v\n1 2 2.0 layer w\n", {}, {("v", AB): 1, ("w", AB): 2}),
         ("*Vertices 2\n1 0.1 0.2 0.5\n2 0.3 0.4 0.5\n*Edges\n1 2\n", {}, {("x", frozenset("12")): 1}),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda value: value[:32] if isinstance(value, str) else "",
 )
 def test_the_corners_of_the_specifications(write, content, options, expected):
     assert named_edges(gcfm.read(write(content, "x.txt"), **options)) == expected
