@@ -8,6 +8,11 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes may hold the time, as gzip's do, and every worker must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture
 def data():
     """The folder of public networks, one subfolder each, that GCFM_DATA names."""
