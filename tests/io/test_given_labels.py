@@ -100,7 +100,7 @@ def test_gaps_in_a_series_are_no_labels():
         ({"a": 0, "b": 1}, [0, 1], "has names, such as 'a', and the other has none"),
         ({1: 0, 2: 1}, [0, 1], "the other has none"),
         ([{"a", "b"}, {"b"}], {"a": 0, "b": 1}, "'b' is in two communities"),
-        ({"a": 0}, {"b": 0}, "name none of the nodes"),
+        ({"a": 0}, {"b": 0}, "name none of the other partition's nodes"),
     ],
 )
 def test_what_cannot_be_matched_is_refused(first, second, message):

@@ -86,7 +86,9 @@ class GivenLabels:
         labels = np.repeat(np.arange(len(members)), list(map(len, members)))
         return cls(labels, [name for group in members for name in group], ordered=False)
 
-    def of_nodes(self, nodes: Sequence[Hashable]) -> tuple[NDArray[np.intp], list[Hashable]]:
+    def of_nodes(
+        self, nodes: Sequence[Hashable], whose: str = "the network's"
+    ) -> tuple[NDArray[np.intp], list[Hashable]]:
         """The label of each of these nodes, -1 where none is given; and the given names that are not among them."""
         at = None if self.names is None else node_positions(self.names, nodes)
         if at is None or self.names is None or (self.counting and (at < 0).any() and len(at) == len(nodes)):
@@ -96,7 +98,9 @@ class GivenLabels:
                 )
             return self.labels, []
         if len(at) and (at < 0).all():
-            raise InputError(f"the labels name none of the nodes: they have {self.names[0]!r}, and not {nodes[0]!r}")
+            raise InputError(
+                f"the labels name none of {whose} nodes: they have {self.names[0]!r}, and not {nodes[0]!r}"
+            )
         labels, rows = np.full(len(nodes), -1), np.flatnonzero((at >= 0) & (self.labels >= 0))
         labels[at[rows]] = self.labels[rows]
         if len(clash := rows[labels[at[rows]] != self.labels[rows]]):
@@ -181,8 +185,8 @@ def _joined(first: GivenLabels, second: GivenLabels) -> tuple[NDArray[np.intp], 
     index: dict[Hashable, int] = {}
     row = [index.setdefault(name, len(index)) for name in first.names or ()]
     if first.layers is not None:
-        return first.labels, second.of_nodes(list(index))[0][row]
-    return first.of_nodes(list(index))[0], second.of_nodes(list(index))[0]
+        return first.labels, second.of_nodes(list(index), "the other partition's")[0][row]
+    return first.of_nodes(list(index))[0], second.of_nodes(list(index), "the other partition's")[0]
 
 
 def _is_grid(source: Any) -> bool:
